@@ -6,6 +6,7 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
+	"skillrun/internal/parallel"
 	"skillrun/internal/value"
 )
 
@@ -52,10 +53,8 @@ func (e *Engine) Follow(ctx context.Context, id string, after int, tell func([]P
 		if err := tell(news); err != nil || stored.Status != store.Running || !stored.Held {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := parallel.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

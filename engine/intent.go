@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"skillrun/engine/store"
+	"skillrun/internal/parallel"
 	"skillrun/internal/value"
 )
 
@@ -68,7 +69,7 @@ func (r *run) persist(ctx context.Context, save func() error) error {
 		if first && r.Logger != nil {
 			r.Logger.Error("a response could not be journalled; trying again until it is", "run_id", r.id, "error", err.Error())
 		}
-		if wake(ctx, flushRetryDelay) != nil {
+		if parallel.Sleep(ctx, flushRetryDelay) != nil {
 			return err
 		}
 	}

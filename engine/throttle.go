@@ -9,6 +9,7 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
+	"skillrun/internal/parallel"
 )
 
 // gate holds the calls of one card or connection, from all runs, to its concurrency and rate. A nil gate is open.
@@ -78,26 +79,16 @@ func (g *gate) pace(ctx context.Context) error {
 	defer g.turn.Release(1)
 	if g.shared != nil {
 		wait, err := g.shared.Pace(ctx, g.name, g.Rate.Calls, g.Rate.Per, skill.Forever)
-		return cmp.Or(err, wake(ctx, wait))
+		return cmp.Or(err, parallel.Sleep(ctx, wait))
 	}
 	if len(g.recent) == g.Rate.Calls {
-		if err := wake(ctx, time.Until(g.recent[0].Add(g.Rate.Per))); err != nil {
+		if err := parallel.Sleep(ctx, time.Until(g.recent[0].Add(g.Rate.Per))); err != nil {
 			return err
 		}
 		g.recent = g.recent[1:]
 	}
 	g.recent = append(g.recent, time.Now())
 	return nil
-}
-
-// wake returns after a time, or with the error of ctx if that ends first.
-func wake(ctx context.Context, after time.Duration) error {
-	select {
-	case <-time.After(after):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // enterGates waits for the card, and then for its connection.

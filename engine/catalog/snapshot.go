@@ -61,6 +61,14 @@ func (s *Snapshot) Findings() diag.List { return s.findings() }
 // gives one that is Broken, and holds at least the id, version and path.
 func (s *Snapshot) Skills() []*dag.Skill { return s.skills() }
 
+// Listed returns how many files are listed as cards or domains, and reads none of them.
+func (s *Snapshot) Listed() (count int) {
+	for _, top := range s.tree.tops() {
+		count += len(s.tree.list(top).paths)
+	}
+	return count
+}
+
 // Current returns the skill that each bare id means, by id, leaving out those that are broken.
 func (s *Snapshot) Current() []*dag.Skill { return s.current() }
 

@@ -13,6 +13,7 @@ import (
 
 	"skillrun/engine/config"
 	"skillrun/internal/diag"
+	"skillrun/internal/parallel"
 )
 
 // pace is how long a watcher waits.
@@ -130,14 +131,6 @@ func (w *Watcher) configReads(name string) bool {
 
 func (w *Watcher) run(ctx context.Context) {
 	defer w.notifier.close()
-	sleep := func(d time.Duration) bool {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(d):
-			return true
-		}
-	}
 	var rested time.Time
 	for wait := w.pace.poll; ; {
 		select {
@@ -145,7 +138,7 @@ func (w *Watcher) run(ctx context.Context) {
 			return
 		case <-time.After(wait):
 		case <-w.pokes:
-			if !sleep(max(w.pace.gather, time.Until(rested))) {
+			if parallel.Sleep(ctx, max(w.pace.gather, time.Until(rested))) != nil {
 				return
 			}
 		}
@@ -154,7 +147,7 @@ func (w *Watcher) run(ctx context.Context) {
 		default:
 		}
 		start, changed := time.Now(), false
-		err := w.reload(func() bool { changed = true; return sleep(w.pace.settle) })
+		err := w.reload(func() bool { changed = true; return parallel.Sleep(ctx, w.pace.settle) == nil })
 		if wait = w.pace.poll; err != nil {
 			wait = w.pace.settle
 		} else if took := time.Since(start); !changed {

@@ -24,8 +24,6 @@ type Masker struct {
 	forms map[uint32][]form
 	// filter has a bit for the hash of each key of forms, so that a scan costs the same however many there are.
 	filter [1 << 10]uint64
-	// openings are the starts of forms that are too short to be keys of forms.
-	openings map[string]bool
 }
 
 // form is one way to write a secret. One that ordinary words or numbers could contain is hidden only as a whole word.
@@ -46,7 +44,7 @@ func (m *Masker) Add(secret string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.forms == nil {
-		m.forms, m.openings = map[uint32][]form{}, map[string]bool{}
+		m.forms = map[uint32][]form{}
 	}
 	for _, f := range forms {
 		key := keyOf(f.text)
@@ -56,9 +54,6 @@ func (m *Masker) Add(secret string) {
 		m.forms[key] = append(m.forms[key], f)
 		word, bit := slot(key)
 		m.filter[word] |= bit
-		for length := 1; length < minSecret; length++ {
-			m.openings[f.text[:length]] = true
-		}
 	}
 	m.inUse.Store(true)
 }

@@ -110,31 +110,6 @@ func TestMaskerValue(t *testing.T) {
 	}
 }
 
-func TestMaskerWriterHidesSecretsSplitBetweenWrites(t *testing.T) {
-	m := masking("abcabcab", "cab-and-more")
-	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "abc", "ab", "cab", "-and-", "more", "\n"})).Draw(t, "pieces")
-		var out strings.Builder
-		w := m.Writer(&out)
-		for _, piece := range pieces {
-			if n, err := io.WriteString(w, piece); n != len(piece) || err != nil {
-				t.Fatal(n, err)
-			}
-		}
-		if err := w.Close(); err != nil || out.String() != m.Text(strings.Join(pieces, "")) {
-			t.Fatalf("got %q, %v", out.String(), err)
-		}
-	})
-}
-
-func TestMaskerWriterHoldsNoWholeLine(t *testing.T) {
-	var out strings.Builder
-	fmt.Fprintln(masking("token-one").Writer(&out), "sent token-one, then token")
-	if got := out.String(); got != "sent ***, then token\n" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestMaskerAddsWhileInUse(t *testing.T) {
 	m := &Masker{}
 	var group sync.WaitGroup

@@ -3,7 +3,6 @@ package llm
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -18,6 +17,7 @@ import (
 	"github.com/tmc/langchaingo/llms/anthropic"
 	"github.com/tmc/langchaingo/llms/openai"
 
+	"skillrun/internal/parallel"
 	"skillrun/internal/value"
 )
 
@@ -140,18 +140,9 @@ func (x *exchange) retry(req *http.Request, body []byte) ([]byte, error) {
 		if !failed.passing || attempt == maxAttempts || waited > patience || bounded && time.Until(deadline) < pause {
 			return nil, failed
 		}
-		if !sleep(ctx, pause) {
+		if parallel.Sleep(ctx, pause) != nil {
 			return nil, interrupted(ctx, x.client.Name())
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) (whole bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }
 

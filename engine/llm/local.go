@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"skillrun/internal/parallel"
 )
 
 const (
@@ -140,7 +142,7 @@ func (p *process) run(cmd *exec.Cmd) {
 
 func (p *process) awaitHealth(ctx context.Context, client *http.Client, address string) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	for err == nil && sleep(ctx, healthInterval) {
+	for err == nil && parallel.Sleep(ctx, healthInterval) == nil {
 		if resp, err := client.Do(req); err == nil {
 			resp.Body.Close()
 			if resp.StatusCode == http.StatusOK {

@@ -8,6 +8,7 @@ import (
 	"skillrun/engine"
 	"skillrun/engine/catalog"
 	"skillrun/engine/dag"
+	"skillrun/internal/parallel"
 )
 
 // Rollout is how a version that has, or has had, a rollout stands.
@@ -112,12 +113,7 @@ const rolloutPoll = 500 * time.Millisecond
 
 // followRollouts announces each change of the versions that stand.
 func (s *Service) followRollouts(last *catalog.Snapshot) {
-	for {
-		select {
-		case <-time.After(rolloutPoll):
-		case <-s.ctx.Done():
-			return
-		}
+	for parallel.Sleep(s.ctx, rolloutPoll) == nil {
 		now := s.standing()
 		if now != last && len(now.Rivals()) > 0 {
 			s.announceChange()

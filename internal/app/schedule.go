@@ -11,6 +11,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
 	"skillrun/internal/diag"
+	"skillrun/internal/parallel"
 )
 
 const (
@@ -63,11 +64,7 @@ func (s *Service) fire(schedule config.Schedule, due time.Time) {
 		log.Error("schedule_failed", "why", err.Error())
 	}
 	for err != nil {
-		select {
-		case <-time.After(refireInterval):
-		case <-s.ctx.Done():
-		}
-		if s.ctx.Err() != nil || time.Since(due) > lateness || schedule.Next(due).Before(time.Now()) {
+		if parallel.Sleep(s.ctx, refireInterval) != nil || time.Since(due) > lateness || schedule.Next(due).Before(time.Now()) {
 			return
 		}
 		run, err = s.runSchedule(schedule, due)

@@ -16,6 +16,7 @@ import (
 	"skillrun/internal/editor"
 	"skillrun/internal/fsx"
 	"skillrun/internal/lint"
+	"skillrun/internal/parallel"
 )
 
 const (
@@ -156,7 +157,7 @@ func (s *Service) keepWarm() {
 // adopt takes up the runs that a dead server left, as room allows.
 func (s *Service) adopt() {
 	var stuck sync.Map
-	for s.ctx.Err() == nil {
+	for {
 		orphans, err := s.app.system.Engine.Store.List(s.ctx, store.Filter{Orphaned: true})
 		if err != nil && s.ctx.Err() == nil {
 			s.options.Logger.Error("journal_unreadable", "why", err.Error())
@@ -175,9 +176,8 @@ func (s *Service) adopt() {
 				}
 			}()
 		}
-		select {
-		case <-time.After(orphanInterval):
-		case <-s.ctx.Done():
+		if parallel.Sleep(s.ctx, orphanInterval) != nil {
+			return
 		}
 	}
 }

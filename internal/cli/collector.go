@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"strings"
 	"sync/atomic"
 )
 
@@ -42,17 +39,7 @@ func (c *collector) setGoal() {
 
 // makeRoom readies the heap for checking a large catalog, most of which stays in use to the end.
 // Faults on fresh pages and collections would otherwise take a third of the time.
-func (c *collector) makeRoom(dir string) {
-	cards := 0
-	// A folder that cannot be read is reported by the check itself.
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if ending := filepath.Ext(path); ending == ".yaml" || ending == ".yml" {
-			cards++
-		} else if path != dir && entry != nil && entry.IsDir() && strings.ContainsAny(entry.Name()[:1], "._") {
-			return fs.SkipDir
-		}
-		return nil
-	})
+func (c *collector) makeRoom(cards int) {
 	if room := min(cards, mostHeadroom/bytesPerCard) * bytesPerCard; cards >= manyCards && reserveHeap(room) {
 		c.headroom.Store(int64(room))
 		c.setGoal()

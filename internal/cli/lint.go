@@ -64,7 +64,7 @@ A path is a card, a plan, a file of configuration or a folder; - reads a plan. W
 			return c.watchLint(interruptible(cmd.Context()), request, chosen)
 		}
 		if len(paths) == 0 {
-			c.collector.makeRoom(c.catalogDir())
+			request.Sized = c.collector.makeRoom
 		}
 		report, err := c.app().Lint(cmd.Context(), request)
 		if err != nil {

@@ -1,4 +1,4 @@
-// Package parallel spreads work that only computes over all processors.
+// Package parallel spreads work that only computes over all processors, and lets a goroutine wait.
 package parallel
 
 import (

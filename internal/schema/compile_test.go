@@ -225,7 +225,7 @@ func TestNilSchemaAcceptsAnything(t *testing.T) {
 	shaped, outputProblems := s.Shape("a")
 	masked, hidden := s.Mask("a")
 	if s != nil || found != nil || len(prepared) != 1 || shaped != "a" || masked != "a" || hidden != nil || s.HasSensitive() ||
-		slices.Concat(inputProblems, fieldProblems, outputProblems, s.Validate(input)).Err() != nil ||
+		len(slices.Concat(inputProblems, fieldProblems, outputProblems, s.Validate(input))) > 0 ||
 		s.Type() != nil || s.Node() != nil || s.Completeness(nil) != 1 || value.JSON([]any{s.Document(), s.Behaviour()}) != "[{},{}]" {
 		t.Error("a nil schema had an effect")
 	}

@@ -43,14 +43,6 @@ func (p Problems) Error() string {
 	return strings.Join(parts, "; ")
 }
 
-// Err returns the problems as an error, or nil if there are none.
-func (p Problems) Err() error {
-	if len(p) == 0 {
-		return nil
-	}
-	return p
-}
-
 func (p Problems) sorted() Problems {
 	order := func(a, b Problem) int {
 		return cmp.Or(comparePaths(a.Path, b.Path), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Hint, b.Hint))

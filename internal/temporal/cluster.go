@@ -19,6 +19,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/skill"
+	"skillrun/internal/parallel"
 )
 
 const (
@@ -124,10 +125,8 @@ func (c *Cluster) Drive(ctx context.Context, handoff engine.Handoff) error {
 		} else if isLasting(err) {
 			return c.unreachable(err)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
+		if err := parallel.Sleep(ctx, time.Second); err != nil {
+			return err
 		}
 	}
 }
