@@ -7,7 +7,6 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
 	"skillrun/internal/parallel"
-	"skillrun/internal/value"
 )
 
 // The time between two looks at a followed run doubles from the first to the second while nothing happens.
@@ -30,18 +29,19 @@ func (e *Engine) Follow(ctx context.Context, id string, after int, tell func([]P
 		return errNoJournal
 	}
 	var hidden hiddenValues
+	var repeated repeats
 	// The records before after are read too, for the values that they hide.
 	for read, pause := 0, followSoon; ; pause = min(2*pause, followLate) {
 		stored, err := e.Store.ReadFrom(ctx, id, read)
 		if err != nil {
 			return err
 		}
+		records, err := repeated.decode(stored, new(header))
+		if err != nil {
+			return err
+		}
 		var news []Progress
-		for _, line := range stored.Records {
-			var rec record
-			if err := value.DecodeInto(line, &rec); err != nil {
-				return damaged(id, err)
-			}
+		for _, rec := range records {
 			for _, text := range rec.Hidden {
 				hidden.add(text)
 			}

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"skillrun/engine/dag"
-	"skillrun/engine/skill"
 	"skillrun/engine/store"
-	"skillrun/internal/value"
 )
 
 // Cluster has runs driven elsewhere, through Engine.Adopt and Engine.Work.
@@ -86,7 +84,7 @@ func (r *run) tail() (stop func()) {
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		seen := 0
+		seen, repeated := 0, new(repeats)
 		for last := false; !last; {
 			select {
 			case <-stopping:
@@ -96,7 +94,8 @@ func (r *run) tail() (stop func()) {
 			// Progress that cannot be read now is read at the next turn.
 			if stored, err := r.Store.ReadFrom(r.handlersContext, r.id, seen); err == nil {
 				seen += len(stored.Records)
-				r.watchRecords(stored.Records)
+				records, _ := repeated.decode(stored, new(header)) // Damage is reported with the outcome.
+				r.watchRecords(records)
 			}
 		}
 	}()
@@ -106,15 +105,8 @@ func (r *run) tail() (stop func()) {
 	}
 }
 
-func (r *run) watchRecords(lines [][]byte) {
-	for _, line := range lines {
-		var rec struct {
-			Step   *skill.StepResult
-			Hidden []string
-		}
-		if value.DecodeInto(line, &rec) != nil {
-			continue
-		}
+func (r *run) watchRecords(records []record) {
+	for _, rec := range records {
 		for _, text := range rec.Hidden {
 			r.hidden.add(text)
 		}

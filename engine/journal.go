@@ -24,6 +24,7 @@ func (r *run) begin() (existing string, err error) {
 	}
 	uses := r.sources.of(r)
 	head := r.header(uses)
+	r.repeats.input = head.Input
 	start := store.Start{Sources: uses.files, Key: r.IdempotencyKey, Run: store.Run{
 		ID: r.id, Caller: r.Caller.Name, User: r.endUser(), Session: r.Session,
 		Title: r.title(), TraceID: r.TraceID, Started: r.origin, Served: r.Served,
@@ -124,6 +125,7 @@ func (r *run) record(rec record, n *dag.Node) {
 		return
 	}
 	rec.Path, rec.AtMS = n.Path(), milliseconds(r.now)
+	r.repeats.drop(&rec)
 	// Every value in a record is plain JSON already.
 	_ = value.WithJSON(&rec, func(line []byte) { r.log.Append(line) })
 }

@@ -82,6 +82,8 @@ type record struct {
 	End      *Result           `json:"end,omitempty"`
 	// Shown is the masked form of End.Output, where that differs.
 	Shown any `json:"shown,omitempty"`
+	// Same is what has been left out of Step or End.
+	Same repetition `json:"same,omitempty"`
 }
 
 type intent struct {

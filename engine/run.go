@@ -36,7 +36,8 @@ type run struct {
 	vars     map[string]any
 	session  map[string]any
 	// log is nil without a journal.
-	log *store.Log
+	log     *store.Log
+	repeats repeats
 
 	mu      sync.Mutex
 	changed sync.Cond

@@ -11,7 +11,6 @@ import (
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
-	"skillrun/internal/value"
 )
 
 // Report is a run as the journal tells it, with x-sensitive values masked throughout.
@@ -77,15 +76,9 @@ func (e *Engine) read(ctx context.Context, id string) (*journalled, error) {
 	if err != nil {
 		return nil, err
 	}
-	journal := &journalled{Run: stored.Run, records: make([]record, len(stored.Records))}
-	err = value.DecodeInto(stored.Header, &journal.head)
-	for i := 0; err == nil && i < len(stored.Records); i++ {
-		err = value.DecodeInto(stored.Records[i], &journal.records[i])
-	}
-	if err != nil {
-		return nil, damaged(id, err)
-	}
-	return journal, nil
+	journal := &journalled{Run: stored.Run}
+	journal.records, err = new(repeats).decode(stored, &journal.head)
+	return journal, err
 }
 
 func damaged(id string, cause error) error {

@@ -9,7 +9,7 @@ import (
 )
 
 // shortRun is about how many bytes of records a run of one call has.
-const shortRun = 1024
+const shortRun = 768
 
 // Log adds to one run, under its lease. Its methods are safe for concurrent use. What is added after Finish, or after
 // the lease is lost, is dropped.

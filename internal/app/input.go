@@ -2,7 +2,6 @@ package app
 
 import (
 	"encoding/json"
-	"maps"
 	"strings"
 	"unicode/utf8"
 
@@ -72,9 +71,9 @@ func (in Input) values(snapshot *catalog.Snapshot, takes *schema.Schema, attach 
 }
 
 func (in Input) document(snapshot *catalog.Snapshot) (map[string]any, error) {
-	values, file, limits := map[string]any{}, in.Document, snapshot.Config.Limits
+	file, limits := in.Document, &snapshot.Config.Limits
 	if file == nil {
-		return values, nil
+		return map[string]any{}, nil
 	}
 	node, found := yamlx.Parse(file.Name, file.Data, yamlx.Limits{Bytes: limits.BodyBytes, Depth: limits.ValueDepth, Key: "max_body_bytes"})
 	if found.HasErrors() {
@@ -88,8 +87,7 @@ func (in Input) document(snapshot *catalog.Snapshot) (map[string]any, error) {
 		}
 		return nil, Invalidf(`%s holds %s; the input is an object of arguments, such as {"city": "Beijing"}`, file.Name, held)
 	}
-	maps.Copy(values, object)
-	return values, nil
+	return object, nil
 }
 
 // argument reads the texts given for one name. Scalars stay text wherever the schema can convert them itself.

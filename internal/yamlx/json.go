@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,11 +18,21 @@ type jsonReader struct {
 	stack []*Node
 }
 
+// smallJSON is the size of a request's usual body. Up to it, decoders are reused and the nodes are made at once.
+const smallJSON = 4 << 10
+
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
 var errTrailing = errors.New("more text follows the value")
 
 // readJSON returns an error only if the text is not JSON.
 func (p *parser) readJSON() (*Node, error) {
-	r := jsonReader{parser: p, decoder: jsontext.NewDecoder(strings.NewReader(p.text), jsontext.AllowDuplicateNames(true))}
+	r := jsonReader{parser: p, decoder: decoders.Get().(*jsontext.Decoder), stack: make([]*Node, 0, smallMap)}
+	if r.decoder.Reset(strings.NewReader(p.text), jsontext.AllowDuplicateNames(true)); len(p.text) <= smallJSON {
+		defer decoders.Put(r.decoder)
+		p.fields.size = strings.Count(p.text, ":")
+		p.nodes.size = p.fields.size + strings.Count(p.text, ",") + strings.Count(p.text, "{") + strings.Count(p.text, "[") + 1
+	}
 	root, err := r.value(nil)
 	if err != nil || p.refused {
 		return nil, err
