@@ -53,6 +53,9 @@ func (switches Switches) withdrawn(s *skill.Card) string {
 
 // RefuseAll returns Refuse for a bare id: it objects only if no version of the skill can serve.
 func (switches Switches) RefuseAll(snapshot *catalog.Snapshot) func(*dag.Skill) string {
+	if len(switches) == 0 {
+		return func(*dag.Skill) string { return "" }
+	}
 	return func(s *dag.Skill) string {
 		why := switches.Refuse(s)
 		if why != "" && slices.ContainsFunc(snapshot.Versions(s.ID), func(card *skill.Card) bool { return switches.Refuse(snapshot.Link(card)) == "" }) {

@@ -4,16 +4,21 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillrun/engine/skill"
 	"skillrun/planner/selector"
 )
 
-// turnsRanked is how many earlier requests help to choose the candidates.
-const turnsRanked = 3
+const (
+	// turnsRanked is how many earlier requests help to choose the candidates.
+	turnsRanked = 3
+	// signatureRoom is in characters, and comes to about 300 tokens of English.
+	signatureRoom = 1100
+)
 
-// rank returns the candidates best first, and in the order in which the request needs them.
-func (j *job) rank(ctx context.Context, top int) (selector.Ranking, []selector.Candidate) {
+// rank returns the candidates best first.
+func (j *job) rank(ctx context.Context, top int) selector.Ranking {
 	query := selector.Query{Request: j.Text, Allow: j.offers, Miss: j.lacksSetup, Max: j.Config.Limits.Candidates, Top: top}
 	ranking := j.selector.Rank(ctx, query)
 	for _, card := range ranking.Missed {
@@ -23,7 +28,7 @@ func (j *job) rank(ctx context.Context, top int) (selector.Ranking, []selector.C
 		ranking.Warnings = append(ranking.Warnings, "skills were chosen by words alone: "+j.noMeaning.Error())
 	}
 	if len(j.History) == 0 || top > 0 {
-		return ranking, ranking.InOrder()
+		return ranking
 	}
 	// The text may be a new subject, or say nothing without what came before, so both readings get their share.
 	var earlier []string
@@ -32,7 +37,23 @@ func (j *job) rank(ctx context.Context, top int) (selector.Ranking, []selector.C
 	}
 	query.Request = strings.Join(append(earlier, j.Text), "\n")
 	ranking.Candidates = interleave(query.Max, j.selector.Rank(ctx, query).Candidates, ranking.Candidates)
-	return ranking, ranking.Candidates
+	ranking.Near = slices.DeleteFunc(ranking.Near, func(card *skill.Card) bool { return holds(ranking.Candidates, card) })
+	return ranking
+}
+
+// trim moves the weakest of the candidates that do not lead among those that are only named, while the signatures are too long.
+func (j *job) trim(ranking *selector.Ranking) {
+	lengths, all := make([]int, len(ranking.Candidates)), 0
+	for i, s := range j.linked(ranking.Candidates) {
+		lengths[i] = utf8.RuneCountInString(Signature(s))
+		all += lengths[i]
+	}
+	for i := len(lengths) - 1; i >= 0 && all > signatureRoom; i-- {
+		if weak := ranking.Candidates[i]; !weak.Leads {
+			ranking.Candidates, ranking.Near = slices.Delete(ranking.Candidates, i, i+1), slices.Insert(ranking.Near, 0, weak.Card)
+			all -= lengths[i]
+		}
+	}
 }
 
 // interleave takes from each list in turn, each card once, until it has limit.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"skillrun/engine/dag"
 	"skillrun/engine/llm"
 	"skillrun/engine/skill"
 	"skillrun/planner/internal/wire"
@@ -37,12 +36,13 @@ func (j *job) byModel(ctx context.Context, model llm.Model) error {
 		j.outcome.Status, j.outcome.Reason = NoSkill, "no skill is ready for this caller to use; `skillrun list` shows why"
 		return nil
 	}
-	ranking, inOrder := j.rank(ctx, 0)
+	ranking := j.rank(ctx, 0)
+	j.trim(&ranking)
 	j.outcome.Candidates, j.outcome.Warnings = ranking.Candidates, ranking.Warnings
 	if j.hidSecret {
 		j.warn("the request holds a secret, which the model was not shown")
 	}
-	t := &talk{job: j, model: model, system: j.system(), messages: []llm.Message{{Role: llm.User, Text: j.opening(inOrder, ranking.Missed)}}}
+	t := &talk{job: j, model: model, system: j.system(), messages: []llm.Message{{Role: llm.User, Text: j.opening(ranking)}}}
 	return t.run(ctx)
 }
 
@@ -64,6 +64,9 @@ func (t *talk) run(ctx context.Context) error {
 			return t.giveUp(fallback, &ModelError{err})
 		}
 		d := t.read(text)
+		if n := len(t.messages); purpose == "repair" && t.messages[n-2].Text == text {
+			repairs = maxRepairs // It would only say so a third time.
+		}
 		if t.Conversation && purpose != "repair" && wire.IsProse(text, t.wireOptions()) {
 			t.outcome.Status, t.outcome.Reason = Replied, strings.TrimSpace(text)
 			return nil
@@ -114,14 +117,11 @@ func (t *talk) ask(ctx context.Context, purpose string) (string, error) {
 	if purpose == "plan" && t.Draft != "" {
 		return mask(t.Draft), nil
 	}
-	shown := make([]*dag.Skill, len(t.outcome.Candidates))
-	for i, candidate := range t.outcome.Candidates {
-		shown[i] = t.Link(candidate.Card)
-	}
 	request := llm.Request{
 		System:      mask(t.system),
-		Grammar:     mask(grammar(shown, t.Config.Limits.ModelSteps, !t.askedForMore)),
+		Grammar:     mask(grammar(t.linked(t.outcome.Candidates), t.Config.Limits.ModelSteps, !t.askedForMore)),
 		Stop:        []string{"\n" + wire.End + "\n"},
+		Examples:    lessons(),
 		Temperature: new(0.0),
 		MaxTokens:   answerTokens + len(t.Text)/2,
 	}

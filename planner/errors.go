@@ -64,7 +64,7 @@ type PlanError struct {
 }
 
 func (e *PlanError) Error() string {
-	return "the model's plan was still wrong after two repairs, so nothing ran:\n  " + strings.Join(e.Problems, "\n  ") +
+	return "the model could not repair its plan, so nothing ran:\n  " + strings.Join(e.Problems, "\n  ") +
 		"\nReword the request, or use a stronger model."
 }
 

@@ -112,8 +112,12 @@ func TestRepairNamesTheCure(t *testing.T) {
 
 func TestTwoRepairsAtMost(t *testing.T) {
 	const wrong = `s1 = get_weather(town="Oslo")`
-	plan(t, "forecast for Oslo", wrong, wrong, `s1 = get_weather(city="Oslo")`)
-	outcome, err := try(t, planner.Request{Text: "forecast for Oslo"}, wrong, wrong, wrong, `s1 = get_weather(city="Oslo")`)
+	const other = `s1 = get_weather(place="Oslo")`
+	plan(t, "forecast for Oslo", wrong, other, `s1 = get_weather(city="Oslo")`)
+	if outcome, err := try(t, planner.Request{Text: "forecast for Oslo"}, wrong, wrong, wrong); err == nil || outcome.Usage.ModelCalls != 2 {
+		t.Errorf("a model that repeats itself was asked %d times: %v", outcome.Usage.ModelCalls, err)
+	}
+	outcome, err := try(t, planner.Request{Text: "forecast for Oslo"}, wrong, other, wrong, `s1 = get_weather(city="Oslo")`)
 	if _, ok := errors.AsType[*planner.PlanError](err); !ok || outcome.Usage.ModelCalls != 3 || outcome.Graph != nil {
 		t.Fatalf("got %+v, %v", outcome, err)
 	}

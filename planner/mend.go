@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
@@ -81,6 +82,8 @@ func (d *draft) mendArguments(with *yamlx.Node, callee *dag.Skill, callees map[s
 			given.Text = unquotedChoice(given.Text, field.Type)
 		case field.Type != nil && field.Type.Format == "date" && given.Text == wire.Marked("run.now"):
 			given.Text = wire.Marked("run.today")
+		case calendarDay(given.Text) != "":
+			given.Text = calendarDay(given.Text)
 		case given.Kind == yamlx.String && !field.Type.May(schema.List|schema.Object):
 			given.Text = d.mendReference(given.Text, callees)
 		}
@@ -107,10 +110,19 @@ func unquotedChoice(template string, t *schema.Type) string {
 	return ""
 }
 
-var fieldOfStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{\{ *steps\.(\w+)\.(\w+) *\}\}$`) })
+// calendarDay returns the day that a template writes as Python does, or "".
+func calendarDay(template string) string {
+	day, err := time.Parse(wire.Marked("date(2006, 1, 2)"), template)
+	if err != nil {
+		return ""
+	}
+	return day.Format(time.DateOnly)
+}
+
+var fieldOfStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{\{ *steps\.(\w+)(?:\.(\w+))? *\}\}$`) })
 
 // mendReference corrects the reading of a field from a text, which has none, and from a list: there it reads the
-// only element's, so that a person chooses if there are several.
+// only element's, so that a person chooses if there are several. An output of one field may stand for that field.
 func (d *draft) mendReference(template string, callees map[string]*dag.Skill) string {
 	match := fieldOfStep().FindStringSubmatch(template)
 	if match == nil || callees[match[1]] == nil {
@@ -120,10 +132,26 @@ func (d *draft) mendReference(template string, callees map[string]*dag.Skill) st
 	if slices.Contains(namesForWhole(callees[id]), name) {
 		return wire.Marked("steps." + id)
 	}
+	if only := onlyField(output); only != "" && only != name && (name == "" || sharesTerm(name, only)) {
+		return wire.Marked("steps." + id + "." + only)
+	}
 	if _, has := output.Element().Field(name); has && !output.May(^(schema.List | schema.Null)) && !saysWhich(d.userWords()) {
 		return wire.Marked("one(steps." + id + ")." + name)
 	}
 	return template
+}
+
+// onlyField returns the name of an object's field if it has just one, which is not a list or an object.
+func onlyField(t *schema.Type) string {
+	if t.May(^(schema.Object | schema.Null)) || len(t.Fields) != 1 || t.Fields[0].Type.May(schema.List|schema.Object) || bare(t.Fields[0].Name) != t.Fields[0].Name {
+		return ""
+	}
+	return t.Fields[0].Name
+}
+
+func sharesTerm(a, b string) bool {
+	terms := termsOf(a)
+	return slices.ContainsFunc(selector.Terms(b), func(term string) bool { return terms[term] })
 }
 
 // namesForWhole returns the words by which a model may call a skill's output if that is one text, such as

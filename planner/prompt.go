@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/engine/skill"
+	"skillrun/engine/dag"
+	"skillrun/engine/llm"
 	"skillrun/internal/value"
 	"skillrun/planner/selector"
 )
@@ -23,8 +24,7 @@ func (j *job) system() string {
 	parts := []string{
 		instructions,
 		index(j.offered, j.Config.Limits.IndexTokens),
-		"Examples, with skills that do not exist:",
-		examples,
+		"The first three requests are examples, with skills that do not exist.",
 		j.Instructions,
 		fmt.Sprintf("Today is %s and tomorrow is %s, in UTC%s.", j.now.Format("Monday 2006-01-02"), j.now.AddDate(0, 0, 1).Format("2006-01-02"), j.now.Format("-07:00")),
 	}
@@ -35,13 +35,24 @@ func (j *job) system() string {
 }
 
 // opening is the first message. What others wrote is quoted as JSON, so that it cannot pass for a part of the prompt.
-func (j *job) opening(shown []selector.Candidate, missed []*skill.Card) string {
+func (j *job) opening(ranking selector.Ranking) string {
+	shown := ranking.Candidates
+	if len(j.History) == 0 {
+		shown = ranking.InOrder()
+	}
 	var text strings.Builder
+	if len(ranking.Near) > 0 {
+		text.WriteString("Not shown:")
+		for _, card := range ranking.Near {
+			text.WriteString(" " + card.ID)
+		}
+		text.WriteString("\n")
+	}
 	text.WriteString(j.signatures("Skills:", shown))
 	if len(shown) == 0 {
 		text.WriteString("(none matches the words of the request: use need)\n")
 	}
-	for _, card := range missed {
+	for _, card := range ranking.Missed {
 		fmt.Fprintf(&text, "%s is not set up. If the request needs it, use none or unmet, not another skill.\n", card.ID)
 	}
 	for _, turn := range j.History {
@@ -57,8 +68,26 @@ func (j *job) closing() string { return "Request: " + j.Text + "\nPlan:" }
 
 func (j *job) signatures(heading string, shown []selector.Candidate) string {
 	text := heading + "\n"
-	for _, candidate := range shown {
-		text += Signature(j.Link(candidate.Card)) + "\n"
+	skills := j.linked(shown)
+	for i, s := range skills {
+		text += signatureAmong(skills[:i], s, skills[i+1:]) + "\n"
 	}
 	return text
+}
+
+func (j *job) linked(candidates []selector.Candidate) []*dag.Skill {
+	skills := make([]*dag.Skill, len(candidates))
+	for i, candidate := range candidates {
+		skills[i] = j.Link(candidate.Card)
+	}
+	return skills
+}
+
+// lessons are the examples as turns of a conversation, which a small model follows better than text in the prefix.
+func lessons() (turns []llm.Message) {
+	for example := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(examples, "\r\n", "\n")), "\n\n") {
+		question, answer, _ := strings.Cut(example, "Plan:\n")
+		turns = append(turns, llm.Message{Role: llm.User, Text: question + "Plan:"}, llm.Message{Role: llm.Assistant, Text: answer})
+	}
+	return turns
 }

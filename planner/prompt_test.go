@@ -77,3 +77,22 @@ func TestIndexKeepsToItsLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestSignaturesShowWhereValuesComeFrom(t *testing.T) {
+	const day = "day: {type: string, description: The day}"
+	snapshot := load(t, files(map[string]string{
+		"find_kayak.yaml": "description: Find a kayak.\ninput: {required: [day], properties: {" + day + "}}\noutput: {properties: {" + day + ", dock: {type: string}}}",
+		"rent_kayak.yaml": "description: Rent a kayak.\ninput: {required: [day, dock], properties: {" + day + ", dock: {type: string}}}\noutput: {properties: {" + day + ", fee: {type: number}}}",
+	}))
+	outcome, _ := plannerWith(llmtest.NewModel("none")).Plan(t.Context(), snapshot, planner.Request{Text: "find a kayak and rent it"})
+	contains(t, lastMessage(outcome), "find_kayak(day) -> {day, dock} #", "rent_kayak(day, dock (from above)) -> {fee} #")
+}
+
+func TestLongRunnersUpAreOnlyNamed(t *testing.T) {
+	sources := map[string]string{}
+	for _, name := range []string{"alpha", "beta", "gamma"} {
+		sources[name+".yaml"] = "description: Polish a lens. " + strings.Repeat("And so on. ", 40)
+	}
+	outcome, _ := plannerWith(llmtest.NewModel("none")).Plan(t.Context(), load(t, files(sources)), planner.Request{Text: "polish my lens"})
+	contains(t, lastMessage(outcome), "Not shown: gamma\nSkills:\nalpha()", "\nbeta()")
+}

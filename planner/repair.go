@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"skillrun/internal/diag"
@@ -57,6 +58,9 @@ func (d *draft) reword(finding diag.Diagnostic, step *yamlx.Node) string {
 		hint = `pass it, or answer ask "…" if the request does not give it`
 	case "type-mismatch":
 		if strings.HasPrefix(hint, "take one element") {
+			if name, list := listArgument(step, message); list != "" && !d.Document {
+				return fmt.Sprintf("%s takes text, and %s is a list; write %[1]s=string(%[2]s), unless one(…) or a loop is meant", name, list)
+			}
 			hint = "pass string(…) for all of it as text, or " + hint
 		}
 	case "too-large":
@@ -71,6 +75,19 @@ func (d *draft) reword(finding diag.Diagnostic, step *yamlx.Node) string {
 		"steps.ID", "s1", "steps.", "", "with for_each", "with `for item in list`", "for_each", "`for item in`",
 		"see the list of functions in docs/expressions.md", "use only the skills shown, with named arguments",
 	).Replace(text)
+}
+
+// listArgument finds the argument that a message is about, if it is a plain reference. A small model can copy a cure
+// that is spelled out, but not apply a rule.
+func listArgument(step *yamlx.Node, message string) (name, reference string) {
+	if with := step.Get("with"); with != nil && strings.HasSuffix(message, "text is needed") {
+		for _, argument := range with.Fields {
+			if read := fieldOfStep().FindStringSubmatch(argument.Value.Text); read != nil && strings.Contains(message, strconv.Quote(argument.Key.Text)) {
+				return argument.Key.Text, strings.TrimSuffix(read[1]+"."+read[2], ".")
+			}
+		}
+	}
+	return "", ""
 }
 
 // noSuchSkill says the same of a skill that is missing and of one that the caller must not learn of.

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"skillrun/engine/catalog"
@@ -14,7 +15,9 @@ import (
 // shelf is a snapshot's skills, ready to be searched.
 type shelf struct {
 	*catalog.Snapshot
-	cards    []*skill.Card
+	cards []*skill.Card
+	// open holds the cards that are ready and offered, and name no callers.
+	open     func() map[*skill.Card]*dag.Skill
 	byID     map[string]*dag.Skill
 	selector *selector.Selector
 	// noMeaning says why an embedding model that is set up cannot be used.
@@ -37,6 +40,7 @@ func (p *Planner) shelfOf(snapshot *catalog.Snapshot) *shelf {
 	for i, current := range skills {
 		s.cards[i], s.byID[current.ID] = current.Card, current
 	}
+	s.open = sync.OnceValue(s.findOpen)
 	options := selector.Options{CacheDir: p.CacheDir, Routes: snapshot.Config.Routes, StoreRequests: p.Batch}
 	if p.Batch {
 		options.Patience = 24 * time.Hour
@@ -57,9 +61,23 @@ func (p *Planner) shelfOf(snapshot *catalog.Snapshot) *shelf {
 	return s
 }
 
+func (s *shelf) findOpen() map[*skill.Card]*dag.Skill {
+	open := make(map[*skill.Card]*dag.Skill, len(s.cards))
+	for _, current := range s.Current() {
+		if len(current.AllowedCallers) == 0 && new(Request).Offers(s.Snapshot, current) {
+			open[current.Card] = current
+		}
+	}
+	return open
+}
+
 // permits reports whether the caller may use a skill.
 func (r *Request) permits(s *dag.Skill) bool {
-	return (r.Caller == "" || s.Admits(r.Caller)) && (r.Sees == nil || r.Sees(s.Card)) && (r.Refuse == nil || r.Refuse(s) == "")
+	return (r.Caller == "" || s.Admits(r.Caller)) && r.allows(s)
+}
+
+func (r *Request) allows(s *dag.Skill) bool {
+	return (r.Sees == nil || r.Sees(s.Card)) && (r.Refuse == nil || r.Refuse(s) == "")
 }
 
 // Offers reports whether a model may be told of a skill, and use it, for this request.
@@ -67,7 +85,12 @@ func (r *Request) Offers(snapshot *catalog.Snapshot, s *dag.Skill) bool {
 	return s.Offered() && r.permits(s) && snapshot.Unready(s) == ""
 }
 
-func (j *job) offers(card *skill.Card) bool { return j.Offers(j.Snapshot, j.Link(card)) }
+func (j *job) offers(card *skill.Card) bool {
+	if s := j.open()[card]; s != nil {
+		return j.allows(s)
+	}
+	return j.Offers(j.Snapshot, j.Link(card))
+}
 
 // lacksSetup reports whether a card would be offered if it were ready to run.
 func (j *job) lacksSetup(card *skill.Card) bool {

@@ -20,15 +20,19 @@ const (
 
 // Signature is all that a model sees of a skill, on one line: what it takes, what it gives and what it is for.
 // A name with no type is text, or of any type.
-func Signature(s *dag.Skill) string {
-	w := signer{known: termsOf(s.Name + " " + s.Description), input: s.Input.Type(), left: 4 * shownFields}
+func Signature(s *dag.Skill) string { return signatureAmong(nil, s, nil) }
+
+// signatureAmong is a skill's signature between those of others. It marks the required arguments that those above
+// find out, and leaves out the echoes in its output that none below takes: a model mistakes them for a source.
+func signatureAmong(above []*dag.Skill, s *dag.Skill, below []*dag.Skill) string {
+	w := signer{known: termsOf(s.Name + " " + s.Description), input: s.Input.Type(), above: above, left: 4 * shownFields}
 	w.WriteString(s.ID + "(")
 	w.fields(arguments(s), 1)
 	w.WriteString(")")
 	if w.output, w.left = true, 4*shownFields; s.Output.Type() != nil {
 		w.WriteString(" -> ")
 		before := w.Len()
-		if w.kind(s.Output.Type(), 0); w.Len() == before {
+		if w.kind(withoutEchoes(s, below), 0); w.Len() == before {
 			w.WriteString("text")
 		}
 	}
@@ -57,6 +61,30 @@ func mustBeGiven(field schema.Field) bool {
 	return field.Required && (field.Type == nil || !field.Type.HasDefault)
 }
 
+// withoutEchoes returns a skill's output without the fields that are named and described just as its arguments are.
+func withoutEchoes(s *dag.Skill, except []*dag.Skill) *schema.Type {
+	output := *s.Output.Type()
+	output.Fields = slices.DeleteFunc(slices.Clone(output.Fields), func(field schema.Field) bool {
+		given, _ := s.Input.Type().Field(field.Name)
+		return given.Type != nil && field.Type != nil && field.Type.Description != "" && field.Type.Description == given.Type.Description &&
+			!slices.ContainsFunc(except, func(other *dag.Skill) bool { return takes(other, field.Name) })
+	})
+	if len(output.Fields) == 0 {
+		return s.Output.Type()
+	}
+	return &output
+}
+
+func takes(s *dag.Skill, name string) bool {
+	_, has := s.Input.Type().Field(name)
+	return has
+}
+
+func gives(s *dag.Skill, name string) bool {
+	_, has := s.Output.Type().Field(name)
+	return has
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 type signer struct {
@@ -64,6 +92,7 @@ type signer struct {
 	// known are the words that the skill's name and description have said already.
 	known  map[string]bool
 	input  *schema.Type
+	above  []*dag.Skill
 	output bool
 	// left is how many more fields may be written inside others.
 	left int
@@ -84,6 +113,9 @@ func (w *signer) fields(fields []schema.Field, depth int) {
 		}
 		if field.Type != nil {
 			w.field(field, depth)
+		}
+		if !w.output && mustBeGiven(field) && slices.ContainsFunc(w.above, func(s *dag.Skill) bool { return gives(s, field.Name) && !takes(s, field.Name) }) {
+			w.WriteString(" (from above)")
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (t *tracer) supplier(step *dag.Step, name string) *dag.Step {
 		if earlier.Callee == nil || earlier.ForEach != nil || earlier.With != nil && earlier.With.Node().Get(name) != nil {
 			continue
 		}
-		if _, gives := earlier.Callee.Output.Type().Field(name); gives {
+		if gives(earlier.Callee, name) {
 			return earlier
 		}
 	}

@@ -24,14 +24,14 @@ func TestVerbatimValueThatIsNotTheUsersBecomesAQuestion(t *testing.T) {
 		`{"steps": [{"id": "a", "value": {"flight_no": "MU5101"}}, {"skill": "book_flight", "with": "${{ steps.a }}"}]}`,
 		`{"steps": [{"id": "g", "for_each": ["MU5101"], "steps": [{"skill": "book_flight", "with": {"flight_no": "${{ item }}"}}]}]}`,
 	} {
-		outcome := plan(t, "Book the flight after CA1831", answer, answer, answer)
+		outcome := plan(t, "Book the flight after CA1831", answer, answer)
 		if outcome.Status != planner.Question || outcome.Graph != nil {
 			t.Errorf("%s: got %+v", answer, outcome)
 		}
 		contains(t, outcome.Question, "flight no", "such as CA1831")
 	}
 	const invented = `book_flight(flight_no="MU5101")`
-	contains(t, plan(t, "帮我订航班", invented, invented, invented).Question, "请提供")
+	contains(t, plan(t, "帮我订航班", invented, invented).Question, "请提供")
 	if outcome, err := try(t, planner.Request{Text: "Book a flight"}, invented); err != nil || outcome.Status != planner.Question {
 		t.Errorf("when the repair fails, got %+v, %v", outcome, err)
 	}
@@ -155,5 +155,9 @@ func TestSpellingIsMendedWithoutTheModel(t *testing.T) {
 	contains(t, written(t, plan(t, "Price CA1831", `s1 = Travel_QuoteFare(flightNo="CA1831")`), "steps"), `"skill": "travel.quote_fare", "with": {"flight_no": "CA1831"}`)
 	contains(t, written(t, plan(t, "Book CA1831", `book_flight(flight_no="CA1831", cabin=business)`), "steps"), `"cabin": "business"`)
 	contains(t, written(t, plan(t, "Flights today", `list_flights(from="A", to="B", date=run.now)`), "steps"), "run.today")
+	contains(t, written(t, plan(t, "Flights on 3 May 2027", `list_flights(from="A", to="B", date=date(2027, 5, 3))`), "steps"), `"2027-05-03"`)
+	for _, read := range []string{"s1", "s1.booking_references"} {
+		contains(t, written(t, plan(t, "Book CA1831 and tell all", "s1 = book_flight(flight_no=\"CA1831\")\nsend_message(text="+read+")"), "steps"), `"${{ steps.s1.reference }}"`)
+	}
 	contains(t, written(t, plan(t, "Send a report", "s1 = write_report()\nsend_message(text=s1.report)"), "steps"), `"text": "${{ steps.s1 }}"`)
 }

@@ -89,18 +89,22 @@ func conversation(req Request, instruction string, cache bool) []llms.MessageCon
 
 	var messages []llms.MessageContent
 	if strings.TrimSpace(req.System) != "" {
-		system := llms.TextParts(llms.ChatMessageTypeSystem, req.System)
-		if cache {
-			system.Parts[0] = llms.WithCacheControl(system.Parts[0], &llms.CacheControl{Type: "ephemeral"})
-		}
-		messages = append(messages, system)
+		messages = append(messages, llms.TextParts(llms.ChatMessageTypeSystem, req.System))
 	}
-	for _, turn := range turns {
+	stable := len(messages) + len(req.Examples)
+	for _, turn := range slices.Concat(req.Examples, turns) {
 		role := llms.ChatMessageTypeHuman
 		if turn.Role == Assistant {
 			role = llms.ChatMessageTypeAI
 		}
 		messages = append(messages, llms.TextParts(role, turn.Text))
+	}
+	// All up to the mark is cached. The library cannot mark a turn of the model's.
+	for _, last := range slices.Backward(messages[:stable]) {
+		if cache && last.Role != llms.ChatMessageTypeAI {
+			last.Parts[0] = llms.WithCacheControl(last.Parts[0], &llms.CacheControl{Type: "ephemeral"})
+			break
+		}
 	}
 	return messages
 }

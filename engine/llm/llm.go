@@ -33,7 +33,9 @@ type Message struct {
 // Request is one question to a model. Schema, JSON and Grammar guide the answer; the caller still checks it.
 type Request struct {
 	// System is the part of the prompt that stays the same between requests. Providers are asked to cache it.
-	System   string
+	System string
+	// Examples are turns that show the model what to do. They come before Messages, and are cached with System.
+	Examples []Message `json:",omitempty"`
 	Messages []Message
 
 	// Schema is a JSON Schema for the answer. It constrains decoding where the server can, and is otherwise added to

@@ -109,6 +109,17 @@ func services() []service {
 	}}
 }
 
+func TestExamplesAreCachedWithTheSystemText(t *testing.T) {
+	s := services()[1]
+	client, stand := serve(t, hosted(s.use), always(http.StatusOK, s.answer))
+	req := ask("Two")
+	req.System, req.Examples = "Count on.", []Message{{User, "One"}, {Assistant, "Two"}}
+	generate(t, client, req)
+	if c := stand.take()[0]; c.at("messages.0.content.0.cache_control.type") != "ephemeral" || c.at("messages.1.role") != "assistant" || c.at("messages.2.content.0.cache_control") != nil {
+		t.Errorf("got %v", c.at("messages"))
+	}
+}
+
 func TestEveryProviderAnswers(t *testing.T) {
 	t.Setenv("OPENAI_ORGANIZATION", "org-private")
 	for _, s := range services() {

@@ -18,7 +18,9 @@ import (
 type Ranking struct {
 	Request    string             `json:"request"`
 	Candidates []engine.Candidate `json:"candidates"`
-	Warnings   []string           `json:"warnings,omitempty"`
+	// Near are the ids of the next best, which a model is told but not shown.
+	Near     []string `json:"near,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Search returns the skills that a model would be shown, or the top so many if top is above zero.
@@ -42,6 +44,10 @@ func (a *App) search(ctx context.Context, request string, top int, options setup
 	ranking := &Ranking{Request: request, Candidates: make([]engine.Candidate, len(found.Candidates)), Warnings: found.Warnings}
 	for i, candidate := range found.Candidates {
 		ranking.Candidates[i] = engine.Candidate{ID: candidate.Card.ID, Score: math.Round(candidate.Score*1e4) / 1e4, Why: candidate.Why}
+	}
+	ranking.Near = make([]string, len(found.Near))
+	for i, card := range found.Near {
+		ranking.Near[i] = card.ID
 	}
 	return ranking, nil
 }

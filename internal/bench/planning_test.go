@@ -116,7 +116,7 @@ func TestPlanningStarterWordings(t *testing.T) {
 func TestPlanningTuning(t *testing.T) {
 	s, set := planningServer(t), dataset.Load(t, "nestful")
 	_, tuning := set.Split()
-	s.compare(t, set, tuning[:10])
+	s.compare(t, set, tuning)
 }
 
 func TestPlanningHeldOut(t *testing.T) {
@@ -179,10 +179,10 @@ func (s llama) logSizes(t *testing.T, name string, snapshot *catalog.Snapshot, r
 	}
 	slices.Sort(sizes)
 	under, _ := slices.BinarySearch(sizes, 400)
-	prefix := model.Requests()[0].System
-	index := s.tokens(strings.Split(prefix, "\n\n")[1])
+	prefix := model.Requests()[0]
+	index := s.tokens(strings.Split(prefix.System, "\n\n")[1])
 	t.Logf("%s, %d skills: prefix %d tokens, of which the index %d; after it, for %d requests: median %d, most %d, under 400 for %d",
-		name, len(snapshot.Current()), s.tokens(prefix), index, len(sizes), sizes[len(sizes)/2], sizes[len(sizes)-1], under)
+		name, len(snapshot.Current()), s.prefixTokens(prefix), index, len(sizes), sizes[len(sizes)/2], sizes[len(sizes)-1], under)
 	if limit := snapshot.Config.Limits.IndexTokens; index > limit {
 		t.Errorf("the index is over its limit of %d", limit)
 	}

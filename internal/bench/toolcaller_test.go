@@ -2,6 +2,8 @@ package main
 
 import (
 	"skillrun/engine/catalog"
+	"skillrun/engine/llm"
+	"skillrun/engine/llm/llmtest"
 	"skillrun/engine/skill"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
@@ -23,11 +25,16 @@ func (c *cost) turn(cached, fresh, written int) int {
 	return cached + fresh + written
 }
 
+func (s llama) prefixTokens(request llm.Request) int {
+	request.Messages = nil
+	return s.tokens(llmtest.Prompt(request))
+}
+
 func (s llama) planningCost(exchanges []skill.Exchange) (c cost) {
 	if len(exchanges) == 0 {
 		return c
 	}
-	cached := s.tokens(exchanges[0].Request.System)
+	cached := s.prefixTokens(exchanges[0].Request)
 	for _, exchange := range exchanges {
 		messages := exchange.Request.Messages
 		cached = c.turn(cached, s.tokens(messages[len(messages)-1].Text), exchange.Usage.OutputTokens)

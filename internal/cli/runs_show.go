@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,7 +95,7 @@ func (v runView) planning() {
 	}
 	for _, e := range exchanges {
 		v.section(fmt.Sprintf("Model: %s (%d tokens in, %d out)", e.Purpose, e.Usage.InputTokens, e.Usage.OutputTokens))
-		messages, system := e.Request.Messages, e.Request.System
+		messages, system := slices.Concat(e.Request.Examples, e.Request.Messages), e.Request.System
 		if !v.whole {
 			// Earlier messages were shown with the exchange before.
 			messages, system = messages[max(len(messages)-1, 0):], value.Shorten(oneLine(system), maxValueShown/2)

@@ -47,7 +47,9 @@ With - for the request, read one request a line and print one line of JSON for e
 			for _, candidate := range ranking.Candidates {
 				rows = append(rows, screen.Join(fmt.Sprintf("%.2f", candidate.Score), screen.Bold.Of(candidate.ID), candidate.Why))
 			}
-			out.Table(rows)
+			if out.Table(rows); len(ranking.Near) > 0 {
+				out.Println(screen.Faint.Of("Next best: " + strings.Join(ranking.Near, ", ")))
+			}
 		})
 		return nil
 	})

@@ -22,7 +22,7 @@ func (s *Set) Split() (heldOut, tuning []Row) {
 		x, y := sha256.Sum256([]byte("held-out 1\n"+a.Request)), sha256.Sum256([]byte("held-out 1\n"+b.Request))
 		return bytes.Compare(x[:], y[:])
 	})
-	return rows[:heldOutSize], rows[heldOutSize:]
+	return rows[len(rows)-heldOutSize:], rows[:len(rows)-heldOutSize]
 }
 
 // Lines returns rows in the form that `skillrun eval` reads.

@@ -86,7 +86,7 @@ func (m *move) plan(ctx context.Context, wish reply) (*skill.Proposal, stop, err
 		outcome, err = m.askPlanner(ctx, m.observe(true), reply{})
 	}
 	if wrong, ok := errors.AsType[*planner.PlanError](err); ok {
-		return nil, stop{why: "the model's plan was still wrong after two repairs: " + strings.Join(wrong.Problems, "; "), code: skill.InvalidOutput}, nil
+		return nil, stop{why: "the model could not repair its plan: " + strings.Join(wrong.Problems, "; "), code: skill.InvalidOutput}, nil
 	}
 	switch {
 	case err != nil:

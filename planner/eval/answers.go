@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"skillrun/engine/config"
@@ -89,7 +90,7 @@ func write(path, text string) error {
 func transcript(request llm.Request) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "=== system\n%s\n", request.System)
-	for _, message := range request.Messages {
+	for _, message := range slices.Concat(request.Examples, request.Messages) {
 		fmt.Fprintf(&text, "=== %s\n%s\n", message.Role, message.Text)
 	}
 	return text.String()

@@ -28,6 +28,8 @@ const (
 type document struct {
 	counts []count
 	length float32
+	// name holds the terms of the card's name.
+	name []term
 	// counters holds the terms of each counter-example.
 	counters [][]term
 	meaning  atomic.Pointer[meaning]
@@ -47,7 +49,9 @@ type documentReader struct {
 }
 
 func (r *documentReader) read(card *skill.Card) *document {
-	r.add(nameWeight, card.Name, card.Title)
+	r.add(nameWeight, card.Name)
+	name := slices.Clone(r.seen)
+	r.add(nameWeight, card.Title)
 	r.add(nameWeight, card.Keywords...)
 	r.add(proseWeight, card.Description)
 	r.add(proseWeight, card.Examples...)
@@ -66,7 +70,7 @@ func (r *documentReader) read(card *skill.Card) *document {
 		r.add(detailWeight, domain.Keywords...)
 	}
 
-	doc := &document{counts: make([]count, len(r.seen))}
+	doc := &document{counts: make([]count, len(r.seen)), name: name}
 	for i, t := range r.seen {
 		doc.counts[i] = count{t, r.tally[t]}
 		doc.length += r.tally[t]

@@ -22,7 +22,7 @@ func (r *ranker) candidates(chosen []*entry) []Candidate {
 	candidates := make([]Candidate, len(chosen))
 	for i, e := range chosen {
 		score := float64(e.score / max(1, chosen[0].score))
-		candidates[i] = Candidate{Card: r.cards[e.card], Score: math.Round(score*1000) / 1000, Why: r.why(e)}
+		candidates[i] = Candidate{Card: r.cards[e.card], Score: math.Round(score*1000) / 1000, Why: r.why(e), Leads: e.leads}
 	}
 	for turn, i := range r.sequence(chosen[:min(len(chosen), maxCareful)]) {
 		candidates[i].turn = turn - maxCareful
@@ -120,7 +120,7 @@ func (r *ranker) sequence(chosen []*entry) []int {
 			for _, j := range byPart {
 				// Only the look-up of an identifier may overtake the order of the request's own parts.
 				early := parts[j] <= parts[i] || parts[j] == len(r.parts) || n.identifier && r.cards[chosen[j].card].Effect != skill.Write
-				if early && slices.ContainsFunc(n.suppliers, func(h hit) bool { return h.card == chosen[j].card }) {
+				if early && n.suppliedBy(chosen[j].card) {
 					visit(j)
 				}
 			}

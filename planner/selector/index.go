@@ -34,9 +34,9 @@ type index struct {
 	rarityBy   []float32
 
 	// byKind lists the cards whose output holds a value of each x-kind.
-	byKind func() map[string][]int32
-	needs  []atomic.Pointer[[]need]
-	views  sync.Pool
+	byKind         func() map[string][]int32
+	needs          []atomic.Pointer[[]need]
+	views, rankers sync.Pool
 	// rarities and the pooled vectors are by term.
 	rarities func() []float32
 	vectors  sync.Pool
@@ -128,6 +128,16 @@ func placeIn(list []posting, card int32) int {
 // rarity is the inverse document frequency of a term that so many cards have.
 func (x *index) rarity(holders int) float32 { return x.rarityBy[holders] }
 
+// rarityOf adds up the rarities of the terms that count, or of all if counts is nil.
+func (x *index) rarityOf(terms []term, counts func(term) bool) (sum float32) {
+	for _, t := range terms {
+		if counts == nil || counts(t) {
+			sum += x.rarity(len(x.cardsWith(t)))
+		}
+	}
+	return sum
+}
+
 func raritiesAmong(cards int) []float32 {
 	rarities := make([]float32, cards+1)
 	for holders := range rarities {
@@ -144,15 +154,17 @@ type queryTerm struct {
 	weight   float32
 }
 
-// appendTerms adds each known term of text once.
-func (x *index) appendTerms(terms []queryTerm, text string) []queryTerm {
-	places := make(map[term]int, 8)
+// termsOf puts each known term of text in terms once, and sets its place there, from 1.
+func (x *index) termsOf(text string, terms []queryTerm, places []int32) []queryTerm {
 	add := func(t term, spelling string) {
-		if at, seen := places[t]; seen {
-			terms[at].times++
-		} else if t != noTerm {
-			places[t], terms = len(terms), append(terms, queryTerm{term: t, spelling: spelling, times: 1})
+		if t == noTerm {
+			return
 		}
+		if places[t] == 0 {
+			terms = append(terms, queryTerm{term: t, spelling: spelling})
+			places[t] = int32(len(terms))
+		}
+		terms[places[t]-1].times++
 	}
 	for word := range words(text) {
 		add(x.find(word), word)

@@ -24,17 +24,19 @@ const (
 	maxCareful = 32
 )
 
-// ranker orders the cards for one query.
+// ranker orders the cards for one query. Rankers are pooled, with their room.
 type ranker struct {
 	*index
 	query Query
 	// views holds the whole request, then its parts.
 	views []*view
 	// top is the best score for the whole request.
-	top     float32
-	parts   []part
-	pool    []*entry
-	entries map[int32]*entry
+	top   float32
+	parts []part
+	pool  []*entry
+	// entries is by card. The first of them are in room.
+	entries []*entry
+	room    []entry
 	// refused says that some card would have been among the leaders if it were allowed.
 	refused bool
 }
@@ -60,12 +62,16 @@ type entry struct {
 	floor     float32
 	routeWord string
 
-	chosen bool
-	score  float32
+	chosen, leads bool
+	score, claim  float32
 }
 
 func newRanker(x *index, q Query) *ranker {
-	r := &ranker{index: x, query: q, pool: make([]*entry, 0, maxCareful), entries: make(map[int32]*entry, defaultMax+2*spare)}
+	r, _ := x.rankers.Get().(*ranker)
+	if r == nil {
+		r = &ranker{index: x, entries: make([]*entry, len(x.cards)), room: make([]entry, 2*maxCareful)}
+	}
+	r.query = q
 	request := strings.TrimSpace(q.Request)
 	r.views = append(r.views, x.look(request))
 	for _, text := range partsOf(request) {
@@ -78,6 +84,11 @@ func (r *ranker) release() {
 	for _, v := range r.views {
 		v.release()
 	}
+	for _, e := range r.pool {
+		r.entries[e.card] = nil
+	}
+	*r = ranker{index: r.index, views: r.views[:0], parts: r.parts[:0], pool: r.pool[:0], entries: r.entries, room: r.room}
+	r.rankers.Put(r)
 }
 
 func (r *ranker) allowed(card int32) bool {
@@ -86,7 +97,7 @@ func (r *ranker) allowed(card int32) bool {
 
 // leaders returns a view's n best allowed cards. Asking about a card is dear, and usually all are allowed.
 func (r *ranker) leaders(v *view, n int) []hit {
-	hits := v.best(n, func(int32) bool { return true })
+	hits := v.best(n, nil)
 	if !slices.ContainsFunc(hits, func(h hit) bool { return !r.allowed(h.card) }) {
 		return hits
 	}
@@ -134,7 +145,13 @@ func (r *ranker) enter(card int32) *entry {
 	if e := r.entries[card]; e != nil {
 		return e
 	}
-	e := &entry{card: card, whole: r.share(card)}
+	var e *entry
+	if len(r.pool) < len(r.room) {
+		e = &r.room[len(r.pool)]
+	} else {
+		e = new(entry)
+	}
+	*e = entry{card: card, whole: r.share(card)}
 	for i, p := range r.parts {
 		e.fits[i] = p.score(card) / p.leader.score
 	}

@@ -29,7 +29,7 @@ examples: [Book me a seat]
 input:
   required: [flight_no]
   properties:
-    flight_no: {type: string, pattern: '^[A-Z]{2}\d+$', x-kind: flight}
+    flight_no: {type: string, pattern: '^[A-Z0-9]{2}\d+$', x-kind: flight}
     cabin: {enum: [economy, business], x-aliases: {economy: [coach]}}
 ---
 name: shop.list_orders
@@ -89,6 +89,7 @@ func TestCandidatesAndTheirOrder(t *testing.T) {
 		"will it rain in my city":    "weather",
 		"book me a seat":             "travel.list_flights travel.book_flight",
 		"book me a seat on CA1831":   "travel.book_flight",
+		"book me a seat under 500":   "travel.list_flights travel.book_flight",
 		"I want a refund":            "shop.list_orders shop.refund",
 		"给小王发送消息":                    "hr.lookup hr.notify",
 		"rain? Then book a seat":     "weather travel.list_flights travel.book_flight",
@@ -264,5 +265,15 @@ func TestASumInSignsFindsTheCalculator(t *testing.T) {
 		if got != why {
 			t.Errorf("%s: got %q, want %q", request, got, why)
 		}
+	}
+}
+
+func TestATwinThatTheRequestPassesOverIsOnlyNamed(t *testing.T) {
+	s := selector.New(parse(t, office+"\n---\nname: make_password\ndescription: Makes a random password.\n---\nname: make_random_password\ndescription: Makes a password."), selector.Options{})
+	if got := rank(s, "make a random password"); joined(got.Candidates) != "make_random_password" || len(got.Near) != 1 || got.Near[0].ID != "make_password" {
+		t.Errorf("got %+v", got)
+	}
+	if got := rank(s, "make a password"); len(got.Candidates) != 2 {
+		t.Errorf("where the request prefers neither, got %+v", got)
 	}
 }

@@ -50,6 +50,8 @@ type Candidate struct {
 	Score float64
 	// Why is a short reason, for people.
 	Why string
+	// Leads says that the skill does something for the request that no better one does. It is not set under Query.Top.
+	Leads bool
 
 	turn int
 }
@@ -57,6 +59,8 @@ type Candidate struct {
 // Ranking is the candidates for a request, best first.
 type Ranking struct {
 	Candidates []Candidate
+	// Near are the next best, of which a model should know the names.
+	Near []*skill.Card
 	// Missed are the cards of Query.Miss that fit the request, or a part of it, better than any allowed card.
 	Missed   []*skill.Card
 	Warnings []string
@@ -137,10 +141,11 @@ func (s *Selector) Rank(ctx context.Context, q Query) Ranking {
 	r.gather(limit + spare)
 	r.prefer(s.routes(), limit)
 	var chosen []*entry
+	var near []*skill.Card
 	if q.Top > 0 {
 		chosen = r.padded(r.order(limit), limit)
 	} else {
-		chosen = r.cut(r.order(limit+spare), limit)
+		chosen, near = r.cut(r.order(limit+spare), limit)
 	}
-	return Ranking{Candidates: r.candidates(chosen), Missed: r.missed(), Warnings: warnings}
+	return Ranking{Candidates: r.candidates(chosen), Near: near, Missed: r.missed(), Warnings: warnings}
 }

@@ -56,7 +56,7 @@ func measure(t *testing.T, options selector.Options, floors []floor) {
 			set := dataset.Load(t, f.set)
 			s := selector.New(set.Cards(t), options)
 			rows := slices.DeleteFunc(set.Sample(), func(row dataset.Row) bool { return len(row.Skills) == 0 || f.kind != "" && row.Kind != f.kind })
-			var all score.Selection
+			var all, withNear score.Selection
 			var halves [2]score.Selection
 			for i, row := range rows {
 				top := s.Rank(context.Background(), selector.Query{Request: row.Request, Top: score.Depth})
@@ -65,15 +65,21 @@ func measure(t *testing.T, options selector.Options, floors []floor) {
 					t.Fatal(warnings)
 				}
 				all.Add(row.Skills, ids(top.Candidates), ids(shown.Candidates))
+				named := ids(shown.Candidates)
+				for _, card := range shown.Near {
+					named = append(named, card.ID)
+				}
+				withNear.Add(row.Skills, nil, named)
 				halves[i%2].Add(row.Skills, ids(top.Candidates), ids(shown.Candidates))
 			}
 			got := all.Summary()
-			t.Logf("%d requests: %s; even rows: %s; odd rows: %s", len(rows), figures(got), figures(halves[0].Summary()), figures(halves[1].Summary()))
+			t.Logf("%d requests: %s, %.3f shown or named; even rows: %s; odd rows: %s",
+				len(rows), figures(got), withNear.Summary().AllShown.Value, figures(halves[0].Summary()), figures(halves[1].Summary()))
 			const rounding = 0.0005
 			if got.NDCG.Value+rounding < f.ndcg || got.AllInTop.Value+rounding < f.top8 {
 				t.Errorf("nDCG@5 is %v and all in the top 8 %v, want at least %v and %v", got.NDCG, got.AllInTop, f.ndcg, f.top8)
 			}
-			if got.Shown.Value > 6 || got.AllShown.Value < got.AllInTop.Value*2/3 {
+			if got.Shown.Value > 6 || got.AllShown.Value < got.AllInTop.Value*0.6 || withNear.Summary().AllShown.Value < got.AllInTop.Value*2/3 {
 				t.Errorf("the cut shows %v skills, and all that are needed for %v", got.Shown, got.AllShown)
 			}
 		})

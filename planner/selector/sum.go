@@ -2,6 +2,7 @@ package selector
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -17,7 +18,7 @@ var sumPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // sumIn returns the first sum in a text, or "".
 func sumIn(text string) string {
-	if !strings.ContainsAny(text, "+*×÷^＋") && !strings.Contains(text, " - ") && !strings.Contains(text, " / ") {
+	if !slices.ContainsFunc([]string{"+", "*", "×", "÷", "^", "＋", " - ", " / "}, func(sign string) bool { return strings.Contains(text, sign) }) {
 		return ""
 	}
 	if match := sumPattern().FindStringSubmatch(text); match != nil {

@@ -17,6 +17,9 @@ const (
 	valuePull      = 0.3
 	// maxSuppliers is how many cards are examined for one input.
 	maxSuppliers = 16
+	// A number of up to longestAmount digits is more often a price or a year than a code.
+	longestAmount = 4
+	digits        = "0123456789"
 )
 
 // need is a required input of a card that other cards return.
@@ -54,6 +57,10 @@ func (r *ranker) liftSuppliers(e *entry) {
 	}
 }
 
+func (n *need) suppliedBy(card int32) bool {
+	return slices.ContainsFunc(n.suppliers, func(h hit) bool { return h.card == card })
+}
+
 // givenIn reports whether the request holds a code, such as CA1831, that has the input's form.
 func (n *need) givenIn(request string) bool {
 	if n.form == nil {
@@ -61,7 +68,8 @@ func (n *need) givenIn(request string) bool {
 	}
 	isGap := func(r rune) bool { return r >= utf8.RuneSelf || !isWordByte(byte(r)) && r != '-' }
 	for word := range strings.FieldsFuncSeq(strings.Map(narrow, request), isGap) {
-		if strings.ContainsAny(word, "0123456789") && n.form.FindString(word) == word {
+		isCode := strings.ContainsAny(word, digits) && (len(word) > longestAmount || strings.Trim(word, digits) != "")
+		if isCode && n.form.FindString(word) == word {
 			return true
 		}
 	}

@@ -13,8 +13,10 @@ const counterEffect = 0.8
 // touches only the cards that share a word with it.
 type view struct {
 	*index
-	text   string
-	terms  []queryTerm
+	text  string
+	terms []queryTerm
+	// places is by term: its place in terms, from 1.
+	places []int32
 	scores []float32
 	// touched lists the cards whose score may not be zero.
 	touched []int32
@@ -40,9 +42,9 @@ func (x *index) look(text string) *view { return x.lookIn(text, x.cardsWith) }
 func (x *index) lookIn(text string, cardsWith func(term) []posting) *view {
 	v, _ := x.views.Get().(*view)
 	if v == nil {
-		v = &view{index: x, scores: make([]float32, len(x.cards)), touched: make([]int32, 0, len(x.cards)+1)}
+		v = &view{index: x, places: make([]int32, len(x.known)), scores: make([]float32, len(x.cards)), touched: make([]int32, 0, len(x.cards)+1)}
 	}
-	v.text, v.terms = text, x.appendTerms(v.terms[:0], text)
+	v.text, v.terms = text, x.termsOf(text, v.terms[:0], v.places)
 	scores, touched, n := v.scores, v.touched[:cap(v.touched)], 0
 	for _, q := range v.terms {
 		for _, p := range cardsWith(q.term) {
@@ -59,6 +61,20 @@ func (x *index) lookIn(text string, cardsWith func(term) []posting) *view {
 	return v
 }
 
+// naming is the rarity of those words of a card's name that the text holds, other than the excepted.
+func (v *view) naming(card int32, except []term) float32 {
+	return v.rarityOf(v.docs[card].name, func(t term) bool { return v.places[t] > 0 && !slices.Contains(except, t) })
+}
+
+// named says, from 0 to 1, how much of a card's name the text spells out.
+func (v *view) named(card int32) float32 {
+	rarity := v.naming(card, nil)
+	if rarity == 0 {
+		return 0
+	}
+	return rarity / v.rarityOf(v.docs[card].name, nil)
+}
+
 func (v *view) release() {
 	if len(v.touched) > len(v.scores)/32 {
 		clear(v.scores)
@@ -66,6 +82,9 @@ func (v *view) release() {
 		for _, card := range v.touched {
 			v.scores[card] = 0
 		}
+	}
+	for _, q := range v.terms {
+		v.places[q.term] = 0
 	}
 	v.similarity, v.counterness = nil, nil
 	v.views.Put(v)
@@ -79,15 +98,15 @@ func (v *view) score(card int32) float32 {
 	return v.scores[card] * (1 - counterEffect*v.doubt(card))
 }
 
-// best returns the n highest scores above zero among the allowed cards.
+// best returns the n highest scores above zero among the allowed cards, or among all if allowed is nil.
 func (v *view) best(n int, allowed func(card int32) bool) []hit {
 	hits := make([]hit, 0, min(n, len(v.touched))+1)
 	scores, floor := v.scores, hit{card: -1}
 	for _, card := range v.touched {
-		if !(hit{card, scores[card]}).beats(floor) {
+		if scores[card] < floor.score {
 			continue
 		}
-		if h := (hit{card, v.score(card)}); h.beats(floor) && allowed(card) {
+		if h := (hit{card, v.score(card)}); h.beats(floor) && (allowed == nil || allowed(card)) {
 			if hits = withHit(hits, h, n); len(hits) == n {
 				floor = hits[n-1]
 			}

@@ -117,7 +117,7 @@ func Vector(text string) []float32 {
 // Prompt is all the text of a request, for looking things up in.
 func Prompt(req llm.Request) string {
 	parts := []string{req.System}
-	for _, message := range req.Messages {
+	for _, message := range slices.Concat(req.Examples, req.Messages) {
 		parts = append(parts, message.Text)
 	}
 	return strings.Join(parts, "\n")

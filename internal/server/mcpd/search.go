@@ -44,6 +44,7 @@ type planArguments struct {
 
 type findings struct {
 	Skills []finding `json:"skills"`
+	Near   []string  `json:"near,omitempty" jsonschema:"The ids of the next best; ask again with top to see them"`
 }
 
 type finding struct {
@@ -106,7 +107,7 @@ func (c *call) find(ctx context.Context, given findArguments) *mcp.CallToolResul
 	if err != nil {
 		return c.refusal(err)
 	}
-	found := findings{Skills: []finding{}}
+	found := findings{Skills: []finding{}, Near: ranking.Near}
 	for _, candidate := range ranking.Candidates {
 		// A reload may just have taken it away.
 		if s, err := c.Client.Skill(candidate.ID); err == nil {
