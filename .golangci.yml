@@ -11,15 +11,15 @@ linters:
           deny: [{pkg: skillrun/engine}, {pkg: skillrun/builtin}, {pkg: skillrun/planner}]
           allow: [skillrun/engine/llm]
         vocabulary:
-          files: ['**/engine/{skill,config,dag,files}/**', '**/internal/prompting/**', '!$test']
+          files: ['**/engine/{skill,config,dag}/**', '**/internal/{files,prompting,wire}/**', '!$test']
           list-mode: lax
           deny: [{pkg: skillrun/engine}, {pkg: skillrun/builtin}, {pkg: skillrun/planner}]
-          allow: [skillrun/engine/llm, skillrun/engine/skill, skillrun/engine/config, skillrun/engine/dag, skillrun/engine/files]
+          allow: [skillrun/engine/llm, skillrun/engine/skill, skillrun/engine/config, skillrun/engine/dag]
         parts:
           files: ['**/engine/{catalog,store}/**', '**/builtin/**', '**/planner/selector/**', '!$test']
           deny: [{pkg: skillrun/engine$}, {pkg: skillrun/planner$}, {pkg: skillrun/planner/agent}]
         drivers:
-          files: ['**/engine/**', '**/planner/**', '**/builtin/**', '!$test']
+          files: ['**/engine/**', '**/planner/**', '**/builtin/**', '**/internal/{eval,examples,keep,score}/**', '!$test']
           deny: [{pkg: skillrun/engine/setup}, {pkg: skillrun/internal/lint}, {pkg: skillrun/internal/cardtest}, {pkg: skillrun/internal/temporal}]
         app:
           files: ['!**/internal/{server,lsp,cli,bench}/**', '!$test']

@@ -14,9 +14,9 @@ import (
 	"skillrun/builtin/internal/prompt"
 	"skillrun/builtin/internal/sqlcall"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/llm"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/mcpclient"
 )
 

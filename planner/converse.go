@@ -9,7 +9,7 @@ import (
 
 	"skillrun/engine/llm"
 	"skillrun/engine/skill"
-	"skillrun/planner/internal/wire"
+	"skillrun/internal/wire"
 	"skillrun/planner/selector"
 )
 

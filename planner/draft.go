@@ -7,8 +7,8 @@ import (
 
 	"skillrun/engine/dag"
 	"skillrun/internal/diag"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 	"skillrun/planner/selector"
 )
 

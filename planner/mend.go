@@ -11,8 +11,8 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 	"skillrun/planner/selector"
 )
 

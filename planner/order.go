@@ -5,8 +5,8 @@ import (
 
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 )
 
 // order has each write wait for the one before it, and each read for the last write in its domain.

@@ -6,8 +6,8 @@ import (
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
 	"skillrun/internal/diag"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 )
 
 // byPhrase plans a request that is one card's phrase, and reports whether it was.

@@ -13,8 +13,8 @@ import (
 	"skillrun/internal/expr"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 )
 
 // traceValues asks of each argument where its value comes from.

@@ -8,8 +8,8 @@ import (
 
 	"skillrun/engine/dag"
 	"skillrun/internal/expr"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 )
 
 type choicePatterns struct{ words, firstOf *regexp.Regexp }

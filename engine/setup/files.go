@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
+	"skillrun/internal/files"
 	"skillrun/internal/value"
 )
 

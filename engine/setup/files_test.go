@@ -9,9 +9,9 @@ import (
 	"testing/fstest"
 
 	"skillrun/builtin"
-	"skillrun/engine/files"
 	"skillrun/engine/setup"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/testserver"
 )
 

@@ -17,10 +17,10 @@ import (
 	"skillrun/engine"
 	"skillrun/engine/catalog"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/llm"
 	"skillrun/engine/skill"
 	"skillrun/engine/store"
+	"skillrun/internal/files"
 	"skillrun/planner"
 	"skillrun/planner/agent"
 )

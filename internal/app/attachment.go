@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/fsx"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 )
 
 // PutFile stores content under the name and type of file, for the client's own runs.

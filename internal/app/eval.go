@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/eval"
 	"skillrun/planner"
-	"skillrun/planner/eval"
 )
 
 // EvalRequest is a file of labelled requests, and how to score them.

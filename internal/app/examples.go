@@ -11,9 +11,9 @@ import (
 	"skillrun/engine/dag"
 	"skillrun/engine/llm"
 	"skillrun/internal/diag"
+	"skillrun/internal/examples"
 	"skillrun/internal/fsx"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/examples"
 )
 
 // Examples is what a model drafted for some cards.

@@ -10,8 +10,8 @@ import (
 	"skillrun/engine/catalog"
 	"skillrun/engine/setup"
 	"skillrun/internal/fsx"
+	"skillrun/internal/keep"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/keep"
 )
 
 // KeptPlan is a plan that has become a card.

@@ -21,9 +21,9 @@ import (
 	"skillrun/engine/llm/llmtest"
 	"skillrun/engine/setup"
 	"skillrun/internal/dataset"
+	"skillrun/internal/eval"
 	"skillrun/internal/value"
 	"skillrun/planner"
-	"skillrun/planner/eval"
 )
 
 // These tests print the figures of docs/planner.md. They need a running llama-server, whose address is in

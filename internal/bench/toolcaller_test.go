@@ -5,10 +5,10 @@ import (
 	"skillrun/engine/llm"
 	"skillrun/engine/llm/llmtest"
 	"skillrun/engine/skill"
+	"skillrun/internal/eval"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
 	"skillrun/planner"
-	"skillrun/planner/eval"
 )
 
 // cachedShare is what a token costs when the provider has seen all before it, as a share of a new one.

@@ -8,9 +8,9 @@ import (
 
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
+	"skillrun/internal/keep"
 	"skillrun/internal/schema"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/keep"
 )
 
 func inputPath(name string) []string { return []string{"input", "properties", name} }

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/engine/files"
 	"skillrun/engine/setup"
 	"skillrun/engine/skill"
 	"skillrun/internal/app"
+	"skillrun/internal/files"
 	"skillrun/internal/importer"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"skillrun/engine/files"
+	"skillrun/internal/files"
 )
 
 const fileContent mediaType = "application/octet-stream"

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"skillrun/engine/files"
+	"skillrun/internal/files"
 )
 
 func TestAFileIsItsCallersAndEndUsers(t *testing.T) {

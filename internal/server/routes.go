@@ -6,10 +6,10 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
 	"skillrun/internal/app"
 	"skillrun/internal/diagram"
+	"skillrun/internal/files"
 )
 
 // route is one line of the API, from which both the router and the OpenAPI description are made.

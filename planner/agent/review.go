@@ -13,7 +13,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/prompting"
 	"skillrun/internal/value"
-	"skillrun/planner/internal/wire"
+	"skillrun/internal/wire"
 )
 
 //go:embed review.txt

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"skillrun/internal/dataset"
-	"skillrun/planner/score"
+	"skillrun/internal/score"
 	"skillrun/planner/selector"
 )
 

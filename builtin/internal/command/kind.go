@@ -9,8 +9,8 @@ import (
 
 	"skillrun/builtin/internal/leaf"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/schema"
 	"skillrun/internal/yamlx"
 )

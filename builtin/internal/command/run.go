@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"skillrun/builtin/internal/leaf"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/proc"
 	"skillrun/internal/value"
 )

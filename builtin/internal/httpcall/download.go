@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"skillrun/builtin/internal/leaf"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 )
 
 // sniffed is how much of a body is looked at before it is either streamed to a file or read into memory.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"skillrun/builtin/internal/leaftest"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/value"
 )
 

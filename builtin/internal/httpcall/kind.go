@@ -9,9 +9,9 @@ import (
 
 	"skillrun/builtin/internal/leaf"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
 	"skillrun/internal/diag"
+	"skillrun/internal/files"
 	"skillrun/internal/schema"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"skillrun/builtin/internal/leaf"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
 	"skillrun/internal/expr"
+	"skillrun/internal/files"
 	"skillrun/internal/value"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"skillrun/builtin/internal/leaf"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 )
 
 const maxRedirects = 10

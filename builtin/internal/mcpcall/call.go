@@ -12,8 +12,8 @@ import (
 
 	"skillrun/builtin/internal/leaf"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/mcpclient"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"

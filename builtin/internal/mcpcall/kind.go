@@ -4,8 +4,8 @@ package mcpcall
 import (
 	"skillrun/builtin/internal/leaf"
 	"skillrun/engine/config"
-	"skillrun/engine/files"
 	"skillrun/engine/skill"
+	"skillrun/internal/files"
 	"skillrun/internal/schema"
 )
 

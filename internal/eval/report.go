@@ -3,8 +3,8 @@ package eval
 import (
 	"slices"
 
+	"skillrun/internal/score"
 	"skillrun/planner"
-	"skillrun/planner/score"
 )
 
 // Report is the figures of one evaluation.

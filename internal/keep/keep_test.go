@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"skillrun/engine/setup"
+	"skillrun/internal/keep"
 	"skillrun/internal/value"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/keep"
 )
 
 const echo = `name: echo

@@ -13,8 +13,8 @@ import (
 	"skillrun/engine/llm"
 	"skillrun/engine/llm/llmtest"
 	"skillrun/internal/dataset"
+	"skillrun/internal/eval"
 	"skillrun/planner"
-	"skillrun/planner/eval"
 )
 
 func shop(t *testing.T) *catalog.Snapshot {

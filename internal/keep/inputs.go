@@ -13,9 +13,9 @@ import (
 	"skillrun/internal/expr"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
 	"skillrun/planner"
-	"skillrun/planner/internal/wire"
 )
 
 // keeper moves values out of a plan's copy, and into the card's input.

@@ -8,7 +8,7 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/internal/value"
-	"skillrun/planner/internal/wire"
+	"skillrun/internal/wire"
 )
 
 var options = wire.Options{IsSkill: func(name string) bool { return name == "f" || name == "count" }, Request: `say "s1.x"`}

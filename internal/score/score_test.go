@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/planner/score"
+	"skillrun/internal/score"
 )
 
 func TestRankMeasures(t *testing.T) {

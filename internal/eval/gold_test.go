@@ -10,9 +10,9 @@ import (
 	"skillrun/engine/llm/llmtest"
 	"skillrun/internal/dataset"
 	"skillrun/internal/diag"
+	"skillrun/internal/eval"
 	"skillrun/internal/value"
 	"skillrun/planner"
-	"skillrun/planner/eval"
 )
 
 // The faults of the labelled plans, each with a part of the checker's message and the lines of nestful that have it.

@@ -11,8 +11,8 @@ import (
 	"skillrun/internal/diag"
 	"skillrun/internal/schema"
 	"skillrun/internal/value"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
-	"skillrun/planner/internal/wire"
 )
 
 // quotedRequest bounds the part of the request that a description repeats.

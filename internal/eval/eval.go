@@ -8,8 +8,8 @@ import (
 
 	"skillrun/engine/catalog"
 	"skillrun/engine/llm"
+	"skillrun/internal/score"
 	"skillrun/planner"
-	"skillrun/planner/score"
 	"skillrun/planner/selector"
 )
 

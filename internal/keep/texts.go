@@ -10,9 +10,9 @@ import (
 
 	"skillrun/internal/expr"
 	"skillrun/internal/value"
+	"skillrun/internal/wire"
 	"skillrun/internal/yamlx"
 	"skillrun/planner"
-	"skillrun/planner/internal/wire"
 )
 
 type patternSet struct{ date, compared, lastName *regexp.Regexp }
