@@ -135,6 +135,7 @@ func FuzzCursor(f *testing.F) {
 			}
 		}
 	}
+	f.Add("\x00", "")
 	f.Fuzz(func(t *testing.T, before, after string) {
 		if !utf8.ValidString(before + after) {
 			return

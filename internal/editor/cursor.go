@@ -103,7 +103,7 @@ func closers(lead string) string {
 	var open []rune
 	startsValue := true
 	for i, c := range lead {
-		inner := rune(0)
+		inner := rune(-1)
 		if len(open) > 0 {
 			inner = open[len(open)-1]
 		}

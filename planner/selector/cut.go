@@ -39,7 +39,7 @@ type cover struct {
 	names   []term
 	fits    [maxParts]float32
 	plain   float32
-	// next joins a card that leads alone. It is the best of the rest that adds something, or any if the request has parts.
+	// next is the best of the rest that is no twin. It joins a card that leads alone.
 	next *entry
 }
 
@@ -56,7 +56,7 @@ func (r *ranker) cut(ordered []*entry, n int) (shown []*entry, near []*skill.Car
 		c.weigh(e, e.score/min(best.score, 1)-barStep*float32(min(i+1, defaultMax)))
 	}
 	if len(c.leading) == 1 && c.next != nil {
-		c.next.claim, c.next.leads = max(c.next.claim, showBar), true
+		c.next.claim, c.next.leads = max(c.next.claim, showBar), len(r.parts) > 1
 	}
 	ordered = slices.DeleteFunc(ordered, func(e *entry) bool { return e.claim < nameBar })
 	for len(ordered) > n {
@@ -101,7 +101,7 @@ func (c *cover) weigh(e *entry, share float32) {
 	case added < leastAdded && e.floor == 0 && slices.ContainsFunc(c.leading, func(other *entry) bool { return c.displaces(other, e) }):
 		e.claim = min(e.claim, nameBar)
 	default:
-		if e.claim >= showBar && c.next == nil && (len(c.parts) > 1 || added >= leastAdded/2) {
+		if c.next == nil && (supply > 0 && e.whole > 0 || e.claim >= showBar) {
 			c.next = e
 		}
 		e.claim = max(min(e.claim, nameBar), e.claim-plainness*c.plain)
