@@ -108,8 +108,9 @@ func (t *talk) show(more []selector.Candidate, otherwise string) string {
 	if len(more) == 0 {
 		return otherwise
 	}
+	text := t.signatures("More skills:", more, t.outcome.Candidates)
 	t.outcome.Candidates = append(t.outcome.Candidates, more...)
-	return t.signatures("More skills:", more)
+	return text
 }
 
 func (t *talk) ask(ctx context.Context, purpose string) (string, error) {

@@ -48,7 +48,7 @@ func (j *job) opening(ranking selector.Ranking) string {
 		}
 		text.WriteString("\n")
 	}
-	text.WriteString(j.signatures("Skills:", shown))
+	text.WriteString(j.signatures("Skills:", shown, nil))
 	if len(shown) == 0 {
 		text.WriteString("(none matches the words of the request: use need)\n")
 	}
@@ -66,11 +66,11 @@ func (j *job) opening(ranking selector.Ranking) string {
 
 func (j *job) closing() string { return "Request: " + j.Text + "\nPlan:" }
 
-func (j *job) signatures(heading string, shown []selector.Candidate) string {
+func (j *job) signatures(heading string, shown, before []selector.Candidate) string {
 	text := heading + "\n"
 	skills := j.linked(shown)
 	for i, s := range skills {
-		text += signatureAmong(skills[:i], s, skills[i+1:]) + "\n"
+		text += signatureAmong(skills[:i], s, slices.Concat(skills[i+1:], j.linked(before))) + "\n"
 	}
 	return text
 }
