@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"runtime"
-	"slices"
-	"sync"
-	"weak"
 
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
@@ -126,8 +122,10 @@ func (r *run) record(rec record, n *dag.Node) {
 	}
 	rec.Path, rec.AtMS = n.Path(), milliseconds(r.now)
 	r.repeats.drop(&rec)
-	// Every value in a record is plain JSON already.
-	_ = value.WithJSON(&rec, func(line []byte) { r.log.Append(line) })
+	// Every value in a record is plain JSON already. Should one not be, no later record may refer to it.
+	if value.WithJSON(&rec, func(line []byte) { r.log.Append(line) }) != nil {
+		r.repeats.latest = nil
+	}
 }
 
 // close records how the run stands, and frees its lease.
@@ -156,47 +154,4 @@ func (r *run) close(result *Result) error {
 		_ = r.log.Finish(r.handlersContext, string(status), false)
 	}
 	return err
-}
-
-// sources is what the journal keeps of the cards that a graph uses.
-type sources struct {
-	files       *store.Sources
-	vars, needs []string
-}
-
-// sourceCache spares a server from gathering and hashing a skill's files on every call.
-// An entry goes when its skill does.
-type sourceCache struct{ bySkill sync.Map }
-
-func (c *sourceCache) of(r *run) *sources {
-	callee := r.Graph.Root.Callee
-	if callee == nil || callee.Card == r.Requests {
-		return gatherSources(r)
-	}
-	key := weak.Make(callee)
-	have, ok := c.bySkill.Load(key)
-	if !ok {
-		if have, ok = c.bySkill.LoadOrStore(key, gatherSources(r)); !ok {
-			runtime.AddCleanup(callee, func(key weak.Pointer[dag.Skill]) { c.bySkill.Delete(key) }, key)
-		}
-	}
-	return have.(*sources)
-}
-
-func gatherSources(r *run) *sources {
-	uses := r.Graph.Uses
-	gathered := &sources{files: store.NewSources(r.Snapshot.Files(uses)), vars: slices.Clone(r.Graph.Vars)}
-	for _, used := range dag.Closure(uses) {
-		secrets, vars := used.Needs()
-		gathered.vars = append(gathered.vars, vars...)
-		for _, name := range secrets {
-			gathered.needs = append(gathered.needs, "secrets."+name)
-		}
-		if name := used.Binding.Connection; name != "" {
-			gathered.needs = append(gathered.needs, "connections."+name)
-		}
-	}
-	slices.Sort(gathered.needs)
-	gathered.needs = slices.Compact(gathered.needs)
-	return gathered
 }

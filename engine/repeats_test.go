@@ -2,9 +2,11 @@ package engine
 
 import (
 	"bytes"
+	"math"
 	"strings"
 	"testing"
 
+	"skillrun/engine/skill"
 	"skillrun/internal/value"
 )
 
@@ -34,5 +36,13 @@ func TestAResponseIsStoredOnceAndReadBackEverywhere(t *testing.T) {
 		if value.JSON(followed) != want || value.JSON([]any{report.Steps[0].Output, report.Steps[1].Output}) != want || value.JSON(report.Output) != value.JSON(body) {
 			t.Errorf("want %s; followed %v, and shown %+v", want, followed, report.Result)
 		}
+	}
+}
+
+func TestFieldsThatCannotBeStoredFailTheCall(t *testing.T) {
+	w := journalledWorld(t, "-- fetch --\n")
+	w.script("fetch", skill.Response{Body: "ok", Fields: map[string]any{"ratio": math.NaN()}})
+	if ran := w.exec("steps: [fetch]"); ran.Error == nil || ran.Error.Code != skill.InvalidOutput {
+		t.Errorf("got %+v", ran.Result)
 	}
 }

@@ -27,7 +27,11 @@ func (j *job) rank(ctx context.Context, top int) selector.Ranking {
 	if j.noMeaning != nil {
 		ranking.Warnings = append(ranking.Warnings, "skills were chosen by words alone: "+j.noMeaning.Error())
 	}
-	if len(j.History) == 0 || top > 0 {
+	if top > 0 {
+		return ranking
+	}
+	j.trim(&ranking)
+	if len(j.History) == 0 {
 		return ranking
 	}
 	// The text may be a new subject, or say nothing without what came before, so both readings get their share.
@@ -36,24 +40,39 @@ func (j *job) rank(ctx context.Context, top int) selector.Ranking {
 		earlier = append(earlier, turn.Request)
 	}
 	query.Request = strings.Join(append(earlier, j.Text), "\n")
-	ranking.Candidates = interleave(query.Max, j.selector.Rank(ctx, query).Candidates, ranking.Candidates)
-	ranking.Near = slices.DeleteFunc(ranking.Near, func(card *skill.Card) bool { return holds(ranking.Candidates, card) })
+	whole := j.selector.Rank(ctx, query)
+	j.trim(&whole)
+	ranking.Candidates = interleave(query.Max, whole.Candidates, ranking.Candidates)
+	near := slices.Concat(whole.Near, ranking.Near)
+	ranking.Near = nil
+	for _, card := range near {
+		if !holds(ranking.Candidates, card) && !slices.Contains(ranking.Near, card) {
+			ranking.Near = append(ranking.Near, card)
+		}
+	}
 	return ranking
 }
 
 // trim moves the weakest of the candidates that do not lead among those that are only named, while the signatures are too long.
 func (j *job) trim(ranking *selector.Ranking) {
-	lengths, all := make([]int, len(ranking.Candidates)), 0
-	for i, s := range j.linked(ranking.Candidates) {
-		lengths[i] = utf8.RuneCountInString(Signature(s))
-		all += lengths[i]
+	all := 0
+	for _, candidate := range ranking.Candidates {
+		all += j.signatureLength(candidate.Card)
 	}
-	for i := len(lengths) - 1; i >= 0 && all > signatureRoom; i-- {
+	for i := len(ranking.Candidates) - 1; i >= 0 && all > signatureRoom; i-- {
 		if weak := ranking.Candidates[i]; !weak.Leads {
 			ranking.Candidates, ranking.Near = slices.Delete(ranking.Candidates, i, i+1), slices.Insert(ranking.Near, 0, weak.Card)
-			all -= lengths[i]
+			all -= j.signatureLength(weak.Card)
 		}
 	}
+}
+
+func (s *shelf) signatureLength(card *skill.Card) int {
+	length, known := s.lengths.Load(card)
+	if !known {
+		length, _ = s.lengths.LoadOrStore(card, utf8.RuneCountInString(Signature(s.Link(card))))
+	}
+	return length.(int)
 }
 
 // interleave takes from each list in turn, each card once, until it has limit.

@@ -37,7 +37,6 @@ func (j *job) byModel(ctx context.Context, model llm.Model) error {
 		return nil
 	}
 	ranking := j.rank(ctx, 0)
-	j.trim(&ranking)
 	j.outcome.Candidates, j.outcome.Warnings = ranking.Candidates, ranking.Warnings
 	if j.hidSecret {
 		j.warn("the request holds a secret, which the model was not shown")

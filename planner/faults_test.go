@@ -110,6 +110,12 @@ func TestRepairNamesTheCure(t *testing.T) {
 	}
 }
 
+func TestAModelsPlanHas32StepsAtMost(t *testing.T) {
+	steps := func(n int) string { return strings.Repeat("get_weather(city=\"Oslo\")\n", n) }
+	plan(t, "forecast for Oslo", steps(32))
+	contains(t, lastMessage(plan(t, "forecast for Oslo", steps(33), steps(1))), "32", "use a loop")
+}
+
 func TestTwoRepairsAtMost(t *testing.T) {
 	const wrong = `s1 = get_weather(town="Oslo")`
 	const other = `s1 = get_weather(place="Oslo")`

@@ -132,7 +132,7 @@ func (d *draft) mendReference(template string, callees map[string]*dag.Skill) st
 	if slices.Contains(namesForWhole(callees[id]), name) {
 		return wire.Marked("steps." + id)
 	}
-	if only := onlyField(output); only != "" && only != name && (name == "" || sharesTerm(name, only)) {
+	if only := onlyField(output); only != "" && only != name && (name == "" || isShortFor(name, only)) {
 		return wire.Marked("steps." + id + "." + only)
 	}
 	if _, has := output.Element().Field(name); has && !output.May(^(schema.List | schema.Null)) && !saysWhich(d.userWords()) {
@@ -141,17 +141,18 @@ func (d *draft) mendReference(template string, callees map[string]*dag.Skill) st
 	return template
 }
 
-// onlyField returns the name of an object's field if it has just one, which is not a list or an object.
+// onlyField returns the name of an object's field if it has just one, which is a text or a number.
 func onlyField(t *schema.Type) string {
-	if t.May(^(schema.Object | schema.Null)) || len(t.Fields) != 1 || t.Fields[0].Type.May(schema.List|schema.Object) || bare(t.Fields[0].Name) != t.Fields[0].Name {
+	if t.May(^(schema.Object | schema.Null)) || t.Open || len(t.Fields) != 1 || t.Fields[0].Type.May(schema.List|schema.Object|schema.Bool) || bare(t.Fields[0].Name) != t.Fields[0].Name {
 		return ""
 	}
 	return t.Fields[0].Name
 }
 
-func sharesTerm(a, b string) bool {
-	terms := termsOf(a)
-	return slices.ContainsFunc(selector.Terms(b), func(term string) bool { return terms[term] })
+// isShortFor reports whether every word of a name is in another, in some inflection.
+func isShortFor(name, other string) bool {
+	terms, held := selector.Terms(name), termsOf(other)
+	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term string) bool { return !held[term] })
 }
 
 // namesForWhole returns the words by which a model may call a skill's output if that is one text, such as

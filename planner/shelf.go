@@ -20,6 +20,8 @@ type shelf struct {
 	open     func() map[*skill.Card]*dag.Skill
 	byID     map[string]*dag.Skill
 	selector *selector.Selector
+	// lengths holds those of signatures, by card.
+	lengths sync.Map
 	// noMeaning says why an embedding model that is set up cannot be used.
 	noMeaning error
 }

@@ -22,7 +22,7 @@ const (
 // A name with no type is text, or of any type.
 func Signature(s *dag.Skill) string { return signatureAmong(nil, s, nil) }
 
-// signatureAmong is a skill's signature between those of others. It marks the required arguments that those above
+// signatureAmong is a skill's signature between those of others. It marks the required arguments that the reads above
 // find out, and leaves out the echoes in its output that none below takes: a model mistakes them for a source.
 func signatureAmong(above []*dag.Skill, s *dag.Skill, below []*dag.Skill) string {
 	w := signer{known: termsOf(s.Name + " " + s.Description), input: s.Input.Type(), above: above, left: 4 * shownFields}
@@ -114,7 +114,7 @@ func (w *signer) fields(fields []schema.Field, depth int) {
 		if field.Type != nil {
 			w.field(field, depth)
 		}
-		if !w.output && mustBeGiven(field) && slices.ContainsFunc(w.above, func(s *dag.Skill) bool { return gives(s, field.Name) && !takes(s, field.Name) }) {
+		if !w.output && mustBeGiven(field) && slices.ContainsFunc(w.above, func(s *dag.Skill) bool { return !s.Writes && gives(s, field.Name) && !takes(s, field.Name) }) {
 			w.WriteString(" (from above)")
 		}
 	}

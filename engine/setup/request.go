@@ -12,10 +12,11 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/planner"
 	"skillrun/planner/agent"
+	"skillrun/planner/selector"
 )
 
 // Plan turns a request into a checked plan, a question, or the reason why no skill fits, and runs nothing.
-// Of the options it reads Caller and Clarify. Its errors are the planner's, or the configuration's findings.
+// Of the options it reads Caller, Sees, Conversation and Clarify. Its errors are the planner's, or the configuration's findings.
 func (s *System) Plan(ctx context.Context, request string, options RunOptions) (*planner.Outcome, error) {
 	return s.plan(ctx, s.Snapshot(), request, options)
 }
@@ -114,9 +115,17 @@ func (r *Result) reply() string {
 }
 
 func planning(request string, outcome *planner.Outcome) *engine.Planning {
-	p := &engine.Planning{Request: request, PlannedBy: string(outcome.PlannedBy), Exchanges: outcome.Exchanges, Warnings: outcome.Warnings}
-	for _, candidate := range outcome.Candidates {
-		p.Candidates = append(p.Candidates, engine.Candidate{ID: candidate.Card.ID, Score: candidate.Score, Why: candidate.Why})
+	return &engine.Planning{
+		Request: request, PlannedBy: string(outcome.PlannedBy), Candidates: Candidates(outcome.Candidates),
+		Exchanges: outcome.Exchanges, Warnings: outcome.Warnings,
 	}
-	return p
+}
+
+// Candidates returns a ranking as it is journalled and shown.
+func Candidates(ranked []selector.Candidate) []engine.Candidate {
+	shown := make([]engine.Candidate, len(ranked))
+	for i, candidate := range ranked {
+		shown[i] = engine.Candidate{ID: candidate.Card.ID, Score: candidate.Score, Why: candidate.Why}
+	}
+	return shown
 }

@@ -43,11 +43,11 @@ type RunOptions struct {
 
 // Beside those of a run, a Result can have one of these statuses, which say that nothing ran.
 const (
-	Planned  dag.Status = "planned"
-	Question dag.Status = "question"
-	NoSkill  dag.Status = "no_skill"
+	Planned  = dag.Status(planner.Planned)
+	Question = dag.Status(planner.Question)
+	NoSkill  = dag.Status(planner.NoSkill)
 	// Replied is a turn of a conversation that needed no skill.
-	Replied dag.Status = "replied"
+	Replied = dag.Status(planner.Replied)
 )
 
 // Result is how a run stands, or why none was started.

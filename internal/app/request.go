@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"math"
 	"strings"
 
 	"skillrun/engine"
@@ -41,10 +40,7 @@ func (a *App) search(ctx context.Context, request string, top int, options setup
 	if err != nil {
 		return nil, err
 	}
-	ranking := &Ranking{Request: request, Candidates: make([]engine.Candidate, len(found.Candidates)), Warnings: found.Warnings}
-	for i, candidate := range found.Candidates {
-		ranking.Candidates[i] = engine.Candidate{ID: candidate.Card.ID, Score: math.Round(candidate.Score*1e4) / 1e4, Why: candidate.Why}
-	}
+	ranking := &Ranking{Request: request, Candidates: setup.Candidates(found.Candidates), Warnings: found.Warnings}
 	ranking.Near = make([]string, len(found.Near))
 	for i, card := range found.Near {
 		ranking.Near[i] = card.ID

@@ -111,12 +111,12 @@ func (v *view) without(card int32) (score float32) {
 // Twin is a card that words can hardly tell from another.
 type Twin struct {
 	Card *skill.Card
-	// Similarity is the cosine of their weighted terms, or 1 for the same description. Shared are the words that add most.
-	Similarity float64
-	Shared     []string
+	// Shared are the words that make them most alike.
+	Shared []string
 }
 
 // Twin returns the card that is most like this one, or nil if none has a similarity of at least threshold.
+// That is the cosine of their weighted terms, or 1 for the same description.
 // It compares only cards that share a weighty word, so it is meant for thresholds above 0.7 or so.
 func (s *Selector) Twin(card *skill.Card, threshold float64) *Twin {
 	x := s.index()
@@ -165,7 +165,7 @@ func (s *Selector) Twin(card *skill.Card, threshold float64) *Twin {
 			shared = append(shared, queryTerm{spelling: x.known[c.term].spelling, weight: own[c.term] * weigh(c)})
 		}
 	}
-	return &Twin{x.cards[best.card], min(1, float64(best.score)), weightiest(shared)}
+	return &Twin{x.cards[best.card], weightiest(shared)}
 }
 
 // findRarities weighs terms for Twin. It counts a word that two cards share as no commoner than a word of one, and a
