@@ -86,7 +86,7 @@ func (o *offer) fields() map[string]any {
 		fields[fieldTemperature] = nil // langchaingo would send 0
 	}
 	if o.dropped[fieldStop] {
-		fields[fieldStop] = nil
+		fields[fieldStop], fields["stop_sequences"] = nil, nil // Anthropic has its own name
 	}
 	if o.forLlama {
 		fields["cache_prompt"] = true

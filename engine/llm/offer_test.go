@@ -167,6 +167,21 @@ func TestRefusedFieldsAreLeftOut(t *testing.T) {
 	}
 }
 
+func TestAnthropicRefusesABlankStopWord(t *testing.T) {
+	client, _ := serve(t, hosted("anthropic/m"), func(w http.ResponseWriter, c call) {
+		if c.at("stop_sequences") != nil {
+			send(w, 400, problem("stop_sequences: each stop sequence must contain non-whitespace"))
+		} else {
+			send(w, 200, `{"content":[{"type":"text","text":"One\nTwo"}],"stop_reason":"end_turn"}`)
+		}
+	})
+	req := ask("Count")
+	req.Stop = []string{"\n"}
+	if reply := generate(t, client, req); reply.Text != "One" {
+		t.Errorf("got %q", reply.Text)
+	}
+}
+
 func TestThinkingGetsItsOwnTokens(t *testing.T) {
 	client, stand := serve(t, compatible(), func(w http.ResponseWriter, c call) {
 		if limit, _ := asInt(c.at("max_tokens")); limit < 1000 {
