@@ -209,6 +209,11 @@ func (r *rewriter) close(schema map[string]any, path string) map[string]any {
 	if schema["anyOf"] != nil || len(asList(schema["type"])) > 1 {
 		r.unions++
 	}
+	// Anthropic refuses a type beside anyOf.
+	if branches := asList(schema["anyOf"]); branches != nil && !slices.ContainsFunc(branches, func(b any) bool { return untyped(asObject(b)) }) {
+		schema = maps.Clone(schema)
+		delete(schema, "type")
+	}
 	switch {
 	case untyped(schema):
 		r.problem(path, "has no type, which %s needs")

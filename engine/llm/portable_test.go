@@ -25,6 +25,7 @@ func TestPortableFields(t *testing.T) {
 		{"anthropic", `{"$ref":"#"}`, `{}`, `"f" contains itself`},
 		{"anthropic", `{"type":"integer","description":"Seats.","minimum":1}`, `{"description":"Seats. (minimum: 1)","type":"integer"}`, ""},
 		{"anthropic", `{"type":"array","items":{"type":"object"}}`, `{"items":{"type":"object"},"type":"array"}`, `"f[]" is an object whose fields are not all listed`},
+		{"anthropic", `{"type":"string","oneOf":[{"const":"a"},{"const":"b"}]}`, `{"anyOf":[{"enum":["a"],"type":"string"},{"enum":["b"],"type":"string"}]}`, ""},
 		{"gemini", `{"const":"a","pattern":"^a$","format":"email"}`, `{"description":"(format: email, pattern: ^a$)","enum":["a"],"type":"string"}`, ""},
 		{"gemini", `{"type":"array"}`, `{"items":{"type":"string"},"type":"array"}`, "give it items"},
 		{"local", `{"type":"string","pattern":"^[A-Z]+$","maxLength":9}`, `{"maxLength":9,"pattern":"^[A-Z]+$","type":"string"}`, ""},
