@@ -97,6 +97,8 @@ func (x *exchange) rejected(resp *http.Response, body []byte) *failure {
 	case status == http.StatusRequestEntityTooLarge || said.is("context_length_exceeded", "exceed_context_size_error") || said.says("prompt is too long"):
 		f.tooLong = true
 		explain(BadRequest, "cannot read a request this long", "shorten it, or "+c.moreContext())
+	case said.says("model output limit was reached"):
+		explain(CutOff, "ran out of tokens", "allow more")
 	case status == http.StatusNotFound && c.provider.name == providerOllama:
 		explain(BadRequest, "is not installed", "run `ollama pull "+c.model+"`")
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || said.is("model_not_found"):
@@ -168,7 +170,7 @@ func (c complaint) is(codes ...string) bool {
 	return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(c.codes, code) })
 }
 
-// says is for the failures to which Anthropic gives no code of their own.
+// says is for the failures that have no code of their own.
 func (c complaint) says(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(c.message, phrase) })
 }

@@ -53,6 +53,10 @@ func (x *exchange) chat(ctx context.Context, o *offer) (answer, error) {
 	}
 	cache := x.client.provider.name == providerAnthropic && !o.dropped[fieldCacheControl]
 	content, err := model.GenerateContent(ctx, conversation(o.Request, o.instruction(), cache), callOptions(o.Request)...)
+	if failed, ok := errors.AsType[*failure](x.err); ok && failed.err.Kind == CutOff {
+		// OpenAI may answer 400 when thinking has used up the tokens.
+		return answer{stopReason: "length", thought: true, usage: Usage{ModelCalls: 1}}, nil
+	}
 	if x.err != nil {
 		return answer{}, x.err
 	}

@@ -206,6 +206,22 @@ func TestThinkingGetsItsOwnTokens(t *testing.T) {
 	}
 }
 
+func TestThinkingThatEndsInAnErrorGetsItsOwnTokens(t *testing.T) {
+	client, stand := serve(t, hosted("openai/gpt-5.5"), func(w http.ResponseWriter, c call) {
+		if limit, _ := asInt(c.at("max_completion_tokens")); limit < 1000 {
+			send(w, 400, problem("Could not finish the message because max_tokens or model output limit was reached. Please try again with higher max_tokens."))
+		} else {
+			send(w, 200, completion("{}", "stop"))
+		}
+	})
+	req := withField("a")
+	req.MaxTokens = 50
+	generate(t, client, req)
+	if got := formats(stand.take()); got != "json_schema json_schema" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestConcurrentCallsKeepTheirOwnFields(t *testing.T) {
 	client, _ := serve(t, compatible(), func(w http.ResponseWriter, c call) {
 		send(w, 200, completion(fmt.Sprint(c.at("max_tokens")), "stop"))
