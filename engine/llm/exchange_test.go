@@ -33,6 +33,9 @@ func TestBadResponses(t *testing.T) {
 		"given up midway":    {canned{200, completion("Hel", "insufficient_system_resource")}, Unavailable, "before the end", 1},
 		"an error under 200": {canned{200, `{"error":{"code":429,"message":"upstream is busy"}}`}, RateLimited, "upstream is busy", maxAttempts},
 		"no credit":          {canned{429, `{"error":{"code":"insufficient_quota"}}`}, Unauthorized, "no credit", 1},
+		"a project's limit":  {canned{429, `{"error":{"code":"project_spend_limit_exceeded"}}`}, Unauthorized, "spending limit", 1},
+		"over a minute's":    {canned{429, problem("Limit 30000, Requested 31756. The input or output tokens must be reduced in order to run successfully.")}, BadRequest, "shorten it", 1},
+		"a shared context":   {canned{500, problem("Context size has been exceeded.")}, Unavailable, "larger context", maxAttempts},
 		"no balance":         {canned{402, problem("Insufficient Balance")}, Unauthorized, "no credit", 1},
 		"Anthropic's credit": {canned{400, problem("Your credit balance is too low to access the Anthropic API.")}, Unauthorized, "no credit", 1},
 		"a spending limit":   {canned{400, problem("You have reached your specified API usage limits.")}, Unauthorized, "spending limit", 1},
@@ -203,6 +206,10 @@ func TestKeys(t *testing.T) {
 	client, _ = serve(t, Spec{Use: "deepseek/m", APIKey: "“" + testKey + "”"}, always(200, completion("Hi", "stop")))
 	_, err = client.Generate(t.Context(), ask("Hello"))
 	wantError(t, err, Unauthorized, "copy it again")
+
+	client, _ = serve(t, hosted("openai/m"), always(403, problem("Country, region, or territory not supported")))
+	_, err = client.Generate(t.Context(), ask("Hello"))
+	wantError(t, err, Unauthorized, "serves your region")
 
 	t.Setenv("OPENAI_API_KEY", testKey)
 	client, stand = serve(t, Spec{Use: "openai/m", BaseURL: "http://127.0.0.1:1/v1/?api-version=1&sig=s3cret"}, always(400, problem("bad s3cret")))

@@ -83,20 +83,29 @@ func (x *exchange) rejected(resp *http.Response, body []byte) *failure {
 	case said.is("content_filter", "content_policy_violation", "invalid_prompt", "data_inspection_failed"):
 		explain(Refused, "was stopped by a content filter", "reword the request")
 	case status == http.StatusPaymentRequired || said.is("billing_error", "Arrearage") || said.says("credit balance is too low", "API usage limits") ||
+		said.is("credit_balance_exhausted", "organization_spend_limit_exceeded", "project_spend_limit_exceeded", "organization_usage_limit_exceeded") ||
 		said.is("insufficient_quota") && c.provider.name != providerQwen: // Qwen's word for its limit on tokens a minute
 		explain(Unauthorized, "has no credit left", "add some to the account, or raise its spending limit")
+	case status == http.StatusForbidden && x.to.key != "":
+		explain(Unauthorized, "denied access", "check "+c.keySetting()+", that the key may use this model, and that the provider serves your region")
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || said.is("API_KEY_INVALID"):
 		if x.to.key == "" {
 			explain(Unauthorized, "needs an API key", "set the model's api_key: "+c.provider.keyVars[0]+" is sent only to the provider's own service or to "+c.provider.urlVars[0])
 		} else {
 			explain(Unauthorized, "did not accept the API key", "check "+c.keySetting())
 		}
+	case status == http.StatusTooManyRequests && said.says("tokens must be reduced"): // no wait would help
+		f.tooLong = true
+		explain(BadRequest, "allows the account fewer tokens a minute than this one request needs", "shorten it, or raise the account's limits")
 	case status == http.StatusTooManyRequests:
 		f.passing = true
 		explain(RateLimited, "is getting too many requests", "try again later, or raise the account's limits")
 	case status == http.StatusRequestEntityTooLarge || said.is("context_length_exceeded", "exceed_context_size_error") || said.says("prompt is too long"):
 		f.tooLong = true
 		explain(BadRequest, "cannot read a request this long", "shorten it, or "+c.moreContext())
+	case said.says("Context size has been exceeded"): // llama.cpp's 500, which is no fault of the schema
+		f.passing, f.tooLong = true, true
+		explain(Unavailable, "ran out of the context that its requests share", "send fewer at once, or "+c.moreContext())
 	case said.says("model output limit was reached"):
 		explain(CutOff, "ran out of tokens", "allow more")
 	case status == http.StatusNotFound && c.provider.name == providerOllama:
