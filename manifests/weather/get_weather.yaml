@@ -55,7 +55,7 @@ checks:
   - if: steps.place == null
     code: not_found
     fail: No place is called ${{ input.city }}. Check the spelling, or try its English name.
-  - if: steps.day?.rain_chance == null
+  - if: 'any([steps.day?.sky, steps.day?.low_c, steps.day?.high_c, steps.day?.rain_chance], # == null)'
     code: not_found
     fail: There is no forecast for that day. Choose one in the next two weeks.
 result:
@@ -81,6 +81,7 @@ tests:
           days:
             - {date: 2027-01-05, sky: clear, low_c: -6, high_c: 3, rain_chance: 0}
             - {date: 2027-01-06, sky: snow, low_c: -4, high_c: 1, rain_chance: 80}
+            - {date: 2027-01-20, sky: null, low_c: null, high_c: null, rain_chance: 10}
     output: {place: '北京市, 中国', sky: snow, rain_chance: 80}
   - name: names a place that does not exist
     input: {city: Xyzzy}
@@ -89,6 +90,13 @@ tests:
     fails: No place is called Xyzzy
   - name: refuses a day beyond the forecast
     input: {city: Oslo, date: 2027-06-01}
+    given:
+      steps:
+        matches: [[{name: 'Oslo, Norway', latitude: 59.9, longitude: 10.7, population: 580000}]]
+        forecast: *forecast
+    fails: no forecast for that day
+  - name: refuses a day that is only partly forecast
+    input: {city: Oslo, date: 2027-01-20}
     given:
       steps:
         matches: [[{name: 'Oslo, Norway', latitude: 59.9, longitude: 10.7, population: 580000}]]

@@ -29,10 +29,10 @@ handler:
       count: 1
       # The service matches names in the language that it is asked for.
       language: '${{ input.name matches "\\p{Han}" ? "zh" : "en" }}'
-# With no match the reply has no "results" at all, and a small place has no "population".
+# With no match the reply has no "results" at all, and any number that is 0 is left out.
 result: >
   ${{ map(response.body.results ?? [], {
-    name: .name + ((", " + .country) ?? ""), latitude: .latitude, longitude: .longitude, population: .population ?? 0
+    name: .name + ((", " + .country) ?? ""), latitude: .latitude ?? 0, longitude: .longitude ?? 0, population: .population ?? 0
   }) }}
 cache: 7d
 timeout: 10s
@@ -45,6 +45,11 @@ tests:
         status: 200
         body: {results: [{name: 北京市, country: 中国, latitude: 39.9075, longitude: 116.39723, population: 18960744}]}
     expect: request.query.language == "zh" && output[0].name == "北京市, 中国"
+  - name: finds a place on the prime meridian
+    input: {name: Stratford}
+    given:
+      response: {status: 200, body: {results: [{name: Stratford, latitude: 51.53333}]}}
+    expect: output[0].longitude == 0
   - name: gives an empty list for no match
     input: {name: Xyzzy}
     given:
