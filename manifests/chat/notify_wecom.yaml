@@ -32,10 +32,14 @@ checks:
   - if: len(trim(toBase64(steps.content), "=")) > 2731
     code: invalid_input
     fail: WeCom takes at most 2,048 bytes, or about 680 Chinese characters. Shorten the message, or send it in parts.
-  - if: response.status == 200 && response.body?.errcode == 45009
+  - if: response.status == 200 && response.body?.errcode in [45009, 45033]
     code: rate_limited
     refused: true
-    fail: WeCom takes at most 20 messages a minute. Try again in a minute.
+    fail: WeCom takes at most 20 messages a minute, and few at once. Try again in a minute.
+  - if: response.status == 200 && response.body?.errcode == -1
+    code: unavailable
+    refused: true
+    fail: WeCom is busy. Try again shortly.
   - if: response.status == 200 && response.body?.errcode != 0
     refused: true
     fail: WeCom refused the message (${{ response.body }}). Check WECOM_WEBHOOK_URL.
@@ -67,6 +71,16 @@ tests:
     given:
       response: {status: 200, body: {errcode: 45009, errmsg: api freq out of limit}}
     fails: in a minute
+  - name: takes too many calls at once for a rate limit
+    input: {text: Hello}
+    given:
+      response: {status: 200, body: {errcode: 45033}}
+    fails: in a minute
+  - name: does not blame the URL when WeCom is busy
+    input: {text: Hello}
+    given:
+      response: {status: 200, body: {errcode: -1}}
+    fails: WeCom is busy
   - name: sees an error inside a 200
     input: {text: Hello}
     given:
