@@ -100,13 +100,22 @@ func callRule(s *dag.Skill) string {
 	switch {
 	case most == 0:
 	case len(needed) > 0:
-		rule += fmt.Sprintf(` (", " %s){0,%d}`, other, most)
+		rule += fmt.Sprintf(` (", " %s)%s`, other, upTo(most))
 	case most == 1:
 		rule = other + "?"
 	default:
-		rule = fmt.Sprintf(`(%s (", " %[1]s){0,%d})?`, other, most-1)
+		rule = fmt.Sprintf(`(%s (", " %[1]s)%s)?`, other, upTo(most-1))
 	}
 	return terminal(s.ID+"(") + " " + rule + ` ")"`
+}
+
+// upTo bounds a repetition, so that a small model cannot go round for ever. llama.cpp writes a bound out in full, and
+// refuses a grammar that grows too large by that.
+func upTo(times int) string {
+	if times > 16 {
+		return "*"
+	}
+	return fmt.Sprintf("{0,%d}", times)
 }
 
 func valueRule(t *schema.Type) string {

@@ -1,9 +1,11 @@
 package planner_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"testing"
 
 	"skillrun/engine/llm"
@@ -33,6 +35,10 @@ func TestRealModelPlansARequest(t *testing.T) {
 // llama.cpp passes over a grammar that does not parse, so only an answer that obeys it shows that it does.
 func TestRealServerObeysTheGrammar(t *testing.T) {
 	model := realModel(t, "TINY_MODEL")
+	var options []string
+	for i := range 60 {
+		options = append(options, fmt.Sprintf("o%d: {type: string}", i))
+	}
 	odd := files(map[string]string{
 		"a/odd-job.yaml": `
 description: A job.
@@ -46,7 +52,7 @@ input:
     on: {type: boolean}
     tags: {type: array}
 output: {properties: {"a b": {type: string}, 名字: {type: array, items: {$ref: '#'}}}}`,
-		"a/plain_job.yaml": "description: A job.\ninput: {properties: {x: {}, y: {}}}\noutput: {type: string}",
+		"a/plain_job.yaml": "description: A job.\ninput: {properties: {" + strings.Join(options, ", ") + "}}\noutput: {type: string}",
 	})
 	for request, script := range map[string][]string{"a job": {"none"}, "nothing like it": {"none"}, "the job": {`need "x"`, "none"}} {
 		outcome, err := plannerWith(llmtest.NewModel(script...)).Plan(t.Context(), load(t, odd), planner.Request{Text: request})
