@@ -155,7 +155,10 @@ func (s *Snapshot) entryAt(path string) *entry {
 func (s *Snapshot) WithFiles(files map[string][]byte) *Snapshot {
 	changes := make(map[string]*file, len(files))
 	for path, data := range files {
-		changes[path] = s.newFile(path, data)
+		// A server has most of them parsed already.
+		if changes[path] = s.newFile(path, data); s.whole.Load() && IsListed(path) && changes[path].sameAs(s.tree.file(path)) {
+			changes[path] = s.tree.file(path)
+		}
 	}
 	stored := newSnapshot(s.source, s.setting, tree{&disk{}, changes})
 	stored.whole.Store(true)

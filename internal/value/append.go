@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/segmentio/encoding/json"
@@ -23,6 +24,15 @@ func WithJSON(v any, use func([]byte)) error {
 	if cap(line) <= maxPooled {
 		*room = line
 		lines.Put(room)
+	}
+	return err
+}
+
+// ReadBack is DecodeInto for what WithJSON or Marshal wrote. It is faster, and its errors are not meant for users.
+func ReadBack(data []byte, into any) error {
+	rest, err := json.Parse(data, into, json.UseNumber)
+	if err == nil && len(rest) > 0 {
+		return errors.New("more text follows the value")
 	}
 	return err
 }
