@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
@@ -18,6 +19,7 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
+	answerTimeout  = 2 * time.Minute
 	// lockWriters lets one transaction write at a time, as SQLite does. The number is applicationID.
 	lockWriters = "SELECT pg_advisory_xact_lock(1397445198)"
 	serverClock = "(extract(epoch FROM clock_timestamp()) * 1e9)::bigint"
@@ -53,9 +55,33 @@ func OpenPostgres(address, dir string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
+	config.DialFunc = withPatience(config.DialFunc, answerTimeout)
 	s := Open(dir)
 	s.db.backend, s.shared = &postgres{config, formats()}, true
 	return s, nil
+}
+
+// withPatience bounds the wait for each statement, which a network that has gone silent would otherwise never end.
+func withPatience(dial pgconn.DialFunc, patience time.Duration) pgconn.DialFunc {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		c, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return patientConn{c, patience}, nil
+	}
+}
+
+type patientConn struct {
+	net.Conn
+	patience time.Duration
+}
+
+func (c patientConn) Write(data []byte) (int, error) {
+	if err := c.SetDeadline(time.Now().Add(c.patience)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(data)
 }
 
 func (p *postgres) path() string {

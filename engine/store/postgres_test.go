@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"reflect"
 	"runtime"
@@ -32,7 +33,7 @@ func TestPostgres(t *testing.T) {
 		TestRecordsKeepTheirOrder, TestAFinishedLogTakesNothingMore, TestACancelledRunIsStillRecorded, TestManyRunsAtOnce,
 		TestARepeatedIDSpoilsNoOtherRun, TestIdempotencyKeys, TestPrune, TestCache, TestSessions, TestASwitchIsSeenAtTheNextCall,
 		TestStats, TestAnOrderIsBegunOnce, TestSeizing, TestACommitWhoseAnswerWasLostIsNotRepeated, sharesRates, keepsFiles, refusesANewerFormat, takesAnyText,
-		goesByTheServersClock, overridesAsynchronousCommits,
+		goesByTheServersClock, overridesAsynchronousCommits, givesUpOnSilence,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], test)
@@ -133,6 +134,14 @@ func goesByTheServersClock(t *testing.T) {
 	must(s.Take(ctx, "b"))
 	add(old, "stale")
 	wantErr(t, old.Sync(ctx), ErrLeaseLost)
+}
+
+func givesUpOnSilence(t *testing.T) {
+	s := open(t, newDir(t))
+	config := s.db.backend.(*postgres).config
+	config.DialFunc = withPatience(new(net.Dialer).DialContext, time.Second)
+	wantErr(t, s.db.query(t.Context(), func(c *conn) error { return c.script("SELECT pg_sleep(30)") }), ErrUnreachable)
+	check(t, s.db.query(t.Context(), func(c *conn) error { return c.script("SELECT 1") }))
 }
 
 func overridesAsynchronousCommits(t *testing.T) {
