@@ -14,8 +14,8 @@ import (
 
 const heldOutSize = 40
 
-// Split returns the rows of two or three calls, in an order fixed by their hashes: 40 that prompts must never be
-// tuned on, and the rest.
+// Split returns the rows of two or three calls, in an order fixed by their hashes: the last 40, on which prompts must
+// never be tuned, and the rest.
 func (s *Set) Split() (heldOut, tuning []Row) {
 	rows := slices.DeleteFunc(slices.Clone(s.Rows), func(row Row) bool { return len(row.Steps) < 2 || len(row.Steps) > 3 })
 	slices.SortStableFunc(rows, func(a, b Row) int {
