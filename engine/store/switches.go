@@ -7,8 +7,11 @@ import (
 	"time"
 )
 
-// switchLife is how long a reading of the switches is used.
-const switchLife = 3 * time.Millisecond
+// switchLife is how long a reading of the switches is used. From switchAge, one caller renews it while the others go on.
+const (
+	switchLife = 15 * time.Millisecond
+	switchAge  = 10 * time.Millisecond
+)
 
 type switchCache struct {
 	refresh sync.Mutex
@@ -20,11 +23,14 @@ type switchReading struct {
 	begun  time.Time
 }
 
-func (c *switchCache) current() map[string]string {
-	if last := c.last.Load(); last != nil && time.Since(last.begun) < switchLife {
-		return last.states
+// current returns the latest reading and its age, unless it is too old.
+func (c *switchCache) current() (map[string]string, time.Duration) {
+	if last := c.last.Load(); last != nil {
+		if age := time.Since(last.begun); age < switchLife {
+			return last.states, age
+		}
 	}
-	return nil
+	return nil, 0
 }
 
 // SetSwitch sets a switch on disk, or removes it if state is empty. Once it has returned, Switches shows the change in
@@ -48,12 +54,13 @@ func (s *Store) SetSwitch(ctx context.Context, name, state string) error {
 // Switches returns the state of every switch, by name. It is cheap enough to ask before each call. The map is shared,
 // and must not be changed.
 func (s *Store) Switches(ctx context.Context) (map[string]string, error) {
-	if states := s.switches.current(); states != nil {
+	if states, age := s.switches.current(); states == nil {
+		s.switches.refresh.Lock()
+	} else if age < switchAge || !s.switches.refresh.TryLock() {
 		return states, nil
 	}
-	s.switches.refresh.Lock()
 	defer s.switches.refresh.Unlock()
-	if states := s.switches.current(); states != nil {
+	if states, age := s.switches.current(); states != nil && age < switchAge {
 		return states, nil
 	}
 	reading := &switchReading{states: map[string]string{}, begun: time.Now()}
