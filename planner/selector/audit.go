@@ -56,7 +56,7 @@ func (s *Selector) Contest(card *skill.Card, request string, isExample bool) (re
 	if !ranked {
 		return result
 	}
-	v := x.lookIn(request, func(t term) []posting { return x.around(t, place, contestReach) })
+	v := x.lookIn(request, x.find, func(t term) []posting { return x.around(t, place, contestReach) })
 	defer v.release()
 	best := make([]hit, 0, finalists+1)
 	for _, other := range v.touched {

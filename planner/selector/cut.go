@@ -87,14 +87,18 @@ func (c *cover) add(e *entry) {
 
 func (c *cover) weigh(e *entry, share float32) {
 	whole := c.views[0]
-	trust := 1 - whole.doubt(e.card)
+	trust, named := 1-whole.doubt(e.card), whole.named(e.card)
+	var fresh float32
+	if named > 0 {
+		fresh = min(whole.naming(e.card, c.names)/c.rarity(1), 2)
+	}
 	gain, alone := c.byPart(e)
 	supply := c.bySupply(e)
-	added := trust*freshCredit*min(whole.naming(e.card, c.names)/c.rarity(1), 2) + gain + supply
+	added := trust*freshCredit*fresh + gain + supply
 	if slices.ContainsFunc(c.needsOf(e.card), c.meets) {
 		added += trust * consumerCredit
 	}
-	e.claim = share + trust*namedCredit*whole.named(e.card) + added
+	e.claim = share + trust*namedCredit*named + added
 	switch {
 	case added >= leastAdded && e.claim >= leadBar, (alone || supply == identifierCredit) && e.claim >= (showBar+leadBar)/2:
 		c.add(e)

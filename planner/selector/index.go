@@ -155,7 +155,7 @@ type queryTerm struct {
 }
 
 // termsOf puts each known term of text in terms once, and sets its place there, from 1.
-func (x *index) termsOf(text string, terms []queryTerm, places []int32) []queryTerm {
+func (x *index) termsOf(text string, find func(string) term, terms []queryTerm, places []int32) []queryTerm {
 	add := func(t term, spelling string) {
 		if t == noTerm {
 			return
@@ -167,7 +167,7 @@ func (x *index) termsOf(text string, terms []queryTerm, places []int32) []queryT
 		terms[places[t]-1].times++
 	}
 	for word := range words(text) {
-		add(x.find(word), word)
+		add(find(word), word)
 	}
 	if sum := sumIn(text); sum != "" {
 		for word := range strings.FieldsSeq(sumWords) {

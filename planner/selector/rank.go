@@ -30,6 +30,9 @@ type ranker struct {
 	query Query
 	// views holds the whole request, then its parts.
 	views []*view
+	// read holds the request's words in order, and reread is how far its parts have got.
+	read   []word
+	reread int
 	// top is the best score for the whole request.
 	top   float32
 	parts []part
@@ -73,11 +76,33 @@ func newRanker(x *index, q Query) *ranker {
 	}
 	r.query = q
 	request := strings.TrimSpace(q.Request)
-	r.views = append(r.views, x.look(request))
+	r.views = append(r.views, x.lookIn(request, r.findAndNote, x.cardsWith))
 	for _, text := range partsOf(request) {
-		r.views = append(r.views, x.look(text))
+		r.views = append(r.views, x.lookIn(text, r.findAgain, x.cardsWith))
 	}
 	return r
+}
+
+type word struct {
+	spelling string
+	term     term
+}
+
+func (r *ranker) findAndNote(spelling string) term {
+	t := r.find(spelling)
+	r.read = append(r.read, word{spelling, t})
+	return t
+}
+
+// findAgain spares the parts of a request a second look in the lexicon. Only a few connectors lie between them.
+func (r *ranker) findAgain(spelling string) term {
+	for i, w := range r.read[r.reread:min(r.reread+8, len(r.read))] {
+		if w.spelling == spelling {
+			r.reread += i + 1
+			return w.term
+		}
+	}
+	return r.find(spelling)
 }
 
 func (r *ranker) release() {
@@ -87,7 +112,7 @@ func (r *ranker) release() {
 	for _, e := range r.pool {
 		r.entries[e.card] = nil
 	}
-	*r = ranker{index: r.index, views: r.views[:0], parts: r.parts[:0], pool: r.pool[:0], entries: r.entries, room: r.room}
+	*r = ranker{index: r.index, views: r.views[:0], read: r.read[:0], parts: r.parts[:0], pool: r.pool[:0], entries: r.entries, room: r.room}
 	r.rankers.Put(r)
 }
 

@@ -36,15 +36,15 @@ func (h hit) beats(other hit) bool {
 }
 
 // look scores the cards by the words of text. The caller releases the view.
-func (x *index) look(text string) *view { return x.lookIn(text, x.cardsWith) }
+func (x *index) look(text string) *view { return x.lookIn(text, x.find, x.cardsWith) }
 
-// lookIn is look among some of each term's cards.
-func (x *index) lookIn(text string, cardsWith func(term) []posting) *view {
+// lookIn is look with its own way to find a word's term, and among some of each term's cards.
+func (x *index) lookIn(text string, find func(string) term, cardsWith func(term) []posting) *view {
 	v, _ := x.views.Get().(*view)
 	if v == nil {
 		v = &view{index: x, places: make([]int32, len(x.known)), scores: make([]float32, len(x.cards)), touched: make([]int32, 0, len(x.cards)+1)}
 	}
-	v.text, v.terms = text, x.termsOf(text, v.terms[:0], v.places)
+	v.text, v.terms = text, x.termsOf(text, find, v.terms[:0], v.places)
 	scores, touched, n := v.scores, v.touched[:cap(v.touched)], 0
 	for _, q := range v.terms {
 		for _, p := range cardsWith(q.term) {
