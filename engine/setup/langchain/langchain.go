@@ -7,7 +7,7 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
-	"skillrun/engine/setup" //nolint:depguard // this package is part of the wiring
+	"skillrun/engine/setup"
 )
 
 // Tools is System.Tools as the list that an agent takes.
