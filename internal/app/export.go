@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -40,14 +41,15 @@ type Export struct {
 
 // Export describes the skills that a model may be offered, or those of them that fit one of the globs.
 // SKILL.md folders are written under dir.
-func (a *App) Export(format string, globs []string, dir string) (*Export, error) {
+func (a *App) Export(ctx context.Context, format string, globs []string, dir string) (*Export, error) {
 	if !slices.Contains(ExportFormats(), format) {
 		return nil, Invalidf("there is no format %q; %s", format, diag.Suggest(format, ExportFormats()))
 	}
-	_, snapshot, err := a.ready()
+	system, snapshot, err := a.ready()
 	if err != nil {
 		return nil, err
 	}
+	snapshot = system.Engine.Standing(ctx, snapshot)
 	export := &Export{Skills: map[string]string{}, Warnings: []string{}}
 	skills, err := export.choose(snapshot, globs)
 	if err != nil {

@@ -72,7 +72,8 @@ func (a *App) ImportOpenAPI(ctx context.Context, request OpenAPIImport) (*import
 		if root != nil {
 			document.Files, document.Dir = root.FS(), root.Name()
 		}
-		return openapi.Draft(document, options)
+		drafted, err := openapi.Draft(document, options)
+		return drafted, cmp.Or(err, ctx.Err())
 	})
 }
 

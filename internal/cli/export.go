@@ -26,11 +26,11 @@ An ID may be a glob, such as 'shop.*'; with none, every skill that is not hidden
 		ValidArgsFunction: cobra.FixedCompletions(app.ExportFormats(), cobra.ShellCompDirectiveNoFileComp),
 	}
 	cmd.Flags().VarP(&folder, "output", "o", "the `FOLDER` for SKILL.md folders (default: "+exportFolder+")")
-	return c.define(cmd, app.Export{Skills: map[string]string{}, Warnings: []string{}}, func(_ *cobra.Command, args []string) error {
+	return c.define(cmd, app.Export{Skills: map[string]string{}, Warnings: []string{}}, func(cmd *cobra.Command, args []string) error {
 		if folder != "" && args[0] != app.ExportSkill {
 			return app.Invalidf("--output goes with `export skill`; to save tool definitions, add > FILE")
 		}
-		export, err := c.app().Export(args[0], args[1:], cmp.Or(string(folder), exportFolder))
+		export, err := c.app().Export(cmd.Context(), args[0], args[1:], cmp.Or(string(folder), exportFolder))
 		if err != nil {
 			return err
 		}
