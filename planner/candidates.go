@@ -17,9 +17,9 @@ const (
 	signatureRoom = 1100
 )
 
-// rank returns the candidates best first.
-func (j *job) rank(ctx context.Context, top int) selector.Ranking {
-	query := selector.Query{Request: j.Text, Allow: j.offers, Miss: j.lacksSetup, Max: j.Config.Limits.Candidates, Top: top}
+// rank returns the candidates best first. Of the query it reads only Top and Unordered.
+func (j *job) rank(ctx context.Context, query selector.Query) selector.Ranking {
+	query.Request, query.Allow, query.Miss, query.Max = j.Text, j.offers, j.lacksSetup, j.Config.Limits.Candidates
 	ranking := j.selector.Rank(ctx, query)
 	for _, card := range ranking.Missed {
 		ranking.Warnings = append(ranking.Warnings, card.ID+" may fit the request better, but is not ready to run: "+j.Unready(j.Link(card)))
@@ -27,7 +27,7 @@ func (j *job) rank(ctx context.Context, top int) selector.Ranking {
 	if j.noMeaning != nil {
 		ranking.Warnings = append(ranking.Warnings, "skills were chosen by words alone: "+j.noMeaning.Error())
 	}
-	if top > 0 {
+	if query.Top > 0 {
 		return ranking
 	}
 	j.trim(&ranking)

@@ -36,7 +36,7 @@ func (j *job) byModel(ctx context.Context, model llm.Model) error {
 		j.outcome.Status, j.outcome.Reason = NoSkill, "no skill is ready for this caller to use; `skillrun list` shows why"
 		return nil
 	}
-	ranking := j.rank(ctx, 0)
+	ranking := j.rank(ctx, selector.Query{})
 	j.outcome.Candidates, j.outcome.Warnings = ranking.Candidates, ranking.Warnings
 	if j.hidSecret {
 		j.warn("the request holds a secret, which the model was not shown")

@@ -133,7 +133,7 @@ func (p *Planner) Search(ctx context.Context, snapshot *catalog.Snapshot, reques
 	if err != nil {
 		return selector.Ranking{}, err
 	}
-	return j.rank(ctx, top), ctx.Err()
+	return j.rank(ctx, selector.Query{Top: top, Unordered: true}), ctx.Err()
 }
 
 // Warm indexes and embeds the snapshot's skills, so that no request has to wait for that.

@@ -11,6 +11,7 @@ import (
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
 	"skillrun/internal/diag"
+	"skillrun/internal/parallel"
 	"skillrun/internal/fsx"
 	"skillrun/internal/yamlx"
 )
@@ -62,11 +63,10 @@ func (s *Snapshot) Findings() diag.List { return s.findings() }
 func (s *Snapshot) Skills() []*dag.Skill { return s.skills() }
 
 // Listed returns how many files are listed as cards or domains, and reads none of them.
-func (s *Snapshot) Listed() (count int) {
-	for _, top := range s.tree.tops() {
-		count += len(s.tree.list(top).paths)
-	}
-	return count
+func (s *Snapshot) Listed() int {
+	var count atomic.Int64
+	parallel.Each(s.tree.tops(), func(_ int, top string) { count.Add(int64(len(s.tree.list(top).paths))) })
+	return int(count.Load())
 }
 
 // Current returns the skill that each bare id means, by id, leaving out those that are broken.

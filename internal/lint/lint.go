@@ -3,6 +3,7 @@
 package lint
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -54,13 +55,16 @@ func (l *Linter) All() diag.List {
 	faulty := filesWithErrors(found)
 	paths := domainFiles(skills)
 	files := make([]file, len(skills)+len(paths))
+	// The index is built on one processor, so the checks that do not need it run meanwhile. With no embedder it cannot fail.
+	go func() { _ = l.ranking().Warm(context.Background()) }()
 	parallel.Each(files, func(i int, _ file) {
 		if i < len(skills) {
-			files[i] = l.card(skills[i], l.ranking, faulty)
+			files[i] = l.cardText(skills[i])
 		} else {
 			files[i] = l.textAt(paths[i-len(skills)])
 		}
 	})
+	parallel.Each(skills, func(i int, s *dag.Skill) { files[i] = l.card(s, files[i], l.ranking, faulty) })
 	return l.conclude(found, append(files, l.configuration()))
 }
 
@@ -76,7 +80,7 @@ func (l *Linter) File(edited *catalog.Snapshot, path string) diag.List {
 		found = next.All()
 	} else {
 		ranked := sync.OnceValue(func() ranking { return l.ranking().with(s, edited) })
-		found = next.conclude(found, []file{next.card(s, ranked, filesWithErrors(found))})
+		found = next.conclude(found, []file{next.card(s, next.cardText(s), ranked, filesWithErrors(found))})
 	}
 	name := edited.NameOf(path)
 	return slices.DeleteFunc(found, func(d diag.Diagnostic) bool { return d.File != name })
@@ -114,14 +118,17 @@ type file struct {
 	silences []silence
 }
 
-// card runs the rules on a card, unless it has errors: what they would say may be an echo of those.
-func (l *Linter) card(s *dag.Skill, ranked func() ranking, faulty map[string]bool) file {
+// cardText, like card, passes over an installed card: how that is written is its author's concern.
+func (l *Linter) cardText(s *dag.Skill) file {
 	if s.Grants != nil {
-		// How an installed card is written is its author's concern.
 		return file{}
 	}
-	f := l.textAt(s.Path)
-	if faulty[s.Node.Pos.File] || l.snapshot.Config.Partial || !slices.Contains(l.snapshot.Versions(s.ID), s.Card) {
+	return l.textAt(s.Path)
+}
+
+// card adds the rules' findings to those in a card's text, unless it has errors: what they would say may be an echo of those.
+func (l *Linter) card(s *dag.Skill, f file, ranked func() ranking, faulty map[string]bool) file {
+	if s.Grants != nil || faulty[s.Node.Pos.File] || l.snapshot.Config.Partial || !slices.Contains(l.snapshot.Versions(s.ID), s.Card) {
 		return f
 	}
 	if f.found.Add(cardtest.Check(l.snapshot, s)...); f.found.HasErrors() {

@@ -24,6 +24,9 @@ func (r *ranker) candidates(chosen []*entry) []Candidate {
 		score := float64(e.score / max(1, chosen[0].score))
 		candidates[i] = Candidate{Card: r.cards[e.card], Score: math.Round(score*1000) / 1000, Why: r.why(e), Leads: e.leads}
 	}
+	if r.query.Unordered {
+		return candidates
+	}
 	for turn, i := range r.sequence(chosen[:min(len(chosen), maxCareful)]) {
 		candidates[i].turn = turn - maxCareful
 	}

@@ -41,6 +41,8 @@ type Query struct {
 	Max int
 	// Top, if set, asks for exactly this many, or all the allowed cards if there are fewer.
 	Top int
+	// Unordered saves the work that Ranking.InOrder needs, which then gives the candidates best first.
+	Unordered bool
 }
 
 // Candidate is a skill that may serve a request.
