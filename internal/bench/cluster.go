@@ -48,7 +48,8 @@ func clusterRows(l *lab) {
 		f.replica, stop = spawn(l.skillrun(), append([]string{"serve", "--addr", "127.0.0.1:0"}, f.flags...)...)
 		defer stop()
 		f.costRows()
-		one, four := f.timeWith(1, "5", fanOut(120, "500ms")), f.timeWith(4, "5", fanOut(120, "500ms"))
+		waits := func(workers int) time.Duration { return f.timeWith(workers, "5", fanOut(120, "500ms")) }
+		one, four := waits(1), median([]time.Duration{waits(4), waits(4), waits(4)})
 		compare("120 steps that wait 500 ms, on four workers of five slots", four, "On one", one, 1/3.5)
 		small, large := f.timeWith(1, "100", fanOut(1000, "0s")), f.timeWith(1, "100", fanOut(10_000, "0s"))
 		compare("A step of a `for_each` of 10,000 on Temporal", large/10_000, "Of 1,000", small/1000, 1.5)
