@@ -11,8 +11,8 @@ import (
 	"skillrun/engine/dag"
 	"skillrun/engine/skill"
 	"skillrun/internal/diag"
-	"skillrun/internal/parallel"
 	"skillrun/internal/fsx"
+	"skillrun/internal/parallel"
 	"skillrun/internal/yamlx"
 )
 
