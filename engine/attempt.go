@@ -152,11 +152,9 @@ func (t *task) accept(response skill.Response) *skill.Error {
 		return skill.OverLimit("the response", limits.ResponseBytes, "bytes", "max_response_bytes").With(skill.Happened)
 	}
 	if response.Body = masker.Value(response.Body); response.Fields != nil {
-		fields := any(response.Fields)
-		if _, err := value.Measure(fields, limits.ValueDepth); errors.Is(err, value.ErrForeign) {
-			if fields, err = value.From(fields); err != nil {
-				return skill.Errorf(skill.InvalidOutput, "the fields of the handler's answer have no JSON form: %v", err).With(skill.Happened)
-			}
+		fields, err := value.From(response.Fields)
+		if err != nil {
+			return skill.Errorf(skill.InvalidOutput, "the fields of the handler's answer have no JSON form: %v", err).With(skill.Happened)
 		}
 		response.Fields, _ = masker.Value(fields).(map[string]any)
 	}

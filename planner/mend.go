@@ -72,7 +72,7 @@ func (d *draft) mendArguments(with *yamlx.Node, callee *dag.Skill, callees map[s
 			key.Text = alike[0]
 		}
 		field, known := takes.Field(key.Text)
-		switch {
+		switch day := calendarDay(given.Text); {
 		case !known:
 		case !mustBeGiven(field) && d.saysNothing(given, field.Type):
 			wire.Set(with, key.Text, nil)
@@ -82,8 +82,8 @@ func (d *draft) mendArguments(with *yamlx.Node, callee *dag.Skill, callees map[s
 			given.Text = unquotedChoice(given.Text, field.Type)
 		case field.Type != nil && field.Type.Format == "date" && given.Text == wire.Marked("run.now"):
 			given.Text = wire.Marked("run.today")
-		case calendarDay(given.Text) != "":
-			given.Text = calendarDay(given.Text)
+		case day != "":
+			given.Text = day
 		case given.Kind == yamlx.String && !field.Type.May(schema.List|schema.Object):
 			given.Text = d.mendReference(given.Text, callees)
 		}

@@ -68,9 +68,9 @@ func (j *job) closing() string { return "Request: " + j.Text + "\nPlan:" }
 
 func (j *job) signatures(heading string, shown, before []selector.Candidate) string {
 	text := heading + "\n"
-	skills := j.linked(shown)
-	for i, s := range skills {
-		text += signatureAmong(skills[:i], s, slices.Concat(skills[i+1:], j.linked(before))) + "\n"
+	skills := j.linked(slices.Concat(shown, before))
+	for i, s := range skills[:len(shown)] {
+		text += signatureAmong(skills[:i], s, skills[i+1:]) + "\n"
 	}
 	return text
 }
