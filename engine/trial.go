@@ -46,12 +46,15 @@ type Trial struct {
 
 	// unanswered are the nodes whose waits have yet to be offered a stand-in.
 	unanswered []*dag.Node
+	// began holds the test's time at the start of each run, by the run's id.
+	began map[string]time.Time
 }
 
 // adapt turns a new or restored run into a test.
 func (t *Trial) adapt(r *run) {
 	t.unanswered = nil
-	r.id, r.session, r.settings.Now = cmp.Or(t.RunID, r.id), t.Session, cmp.Or(t.Now, r.settings.Now)
+	r.id, r.session = cmp.Or(t.RunID, r.id), t.Session
+	t.setClock(r)
 	r.vars = maps.Clone(r.vars)
 	maps.Copy(r.vars, t.Vars)
 	r.executor, r.carryOut = trialExecutor{r.localExecutor(), t}, t.carryOut
@@ -59,6 +62,21 @@ func (t *Trial) adapt(r *run) {
 		unthrottled: !t.Live, needsNoSetup: !t.Live, admitsAnyCaller: t.AnyCaller,
 		ignoresOncePer: true, takesNoLocks: true, sendsNoNotices: true, checkHeld: t.Held,
 	}
+}
+
+// setClock starts a new run at Now. If Now has moved on when the run is restored, that much time has passed in the run.
+func (t *Trial) setClock(r *run) {
+	if t.Now.IsZero() {
+		return
+	}
+	if !r.restored {
+		if t.began == nil {
+			t.began = map[string]time.Time{}
+		}
+		t.began[r.id] = t.Now
+	}
+	r.settings.Now = cmp.Or(t.began[r.id], t.Now)
+	r.origin = r.origin.Add(r.settings.Now.Sub(t.Now))
 }
 
 // trialExecutor makes attempts in this process, with the test's stand-ins in place of the world outside.
@@ -75,7 +93,7 @@ func (e trialExecutor) prepare(ctx context.Context, spec *attemptSpec) (prepared
 	a.remember = func(context.Context, string, any) error { return nil }
 	if !e.trial.Live {
 		a.secret = func(string) (string, bool) { return config.Mask, true }
-		a.now = func() time.Time { return spec.settings.Now }
+		a.now = func() time.Time { return cmp.Or(e.trial.Now, spec.settings.Now) }
 	}
 	return a.prepare()
 }

@@ -1,6 +1,7 @@
 package cardtest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -50,6 +51,7 @@ func (t *trial) converse(ctx context.Context) diag.List {
 	loop, options := d.prepare(journal)
 	for i, turn := range t.turns {
 		d.script.answers, d.standIns, d.ended, d.rejection = turn.model, slices.Concat(turn.calls, d.standIns), nil, ""
+		d.now, options.Job.Trial.Now = turn.now, turn.now
 		// The key keeps a turn from passing for a resend of the one before.
 		options.Job.IdempotencyKey = fmt.Sprint(i)
 		reply, err := loop.Say(ctx, chat.Message{Text: turn.user, Session: "test", Agent: t.card.Ref()}, options)
@@ -68,9 +70,7 @@ func (d *dialogue) prepare(journal *store.Store) (*chat.Loop, chat.Options) {
 	if !d.live {
 		snapshot, plans.Models = snapshot.AssumingSetUp(), &d.script
 	}
-	if !d.now.IsZero() {
-		plans.Now = func() time.Time { return d.now }
-	}
+	plans.Now = func() time.Time { return cmp.Or(d.now, time.Now()) }
 	loop := &chat.Loop{
 		Engine: &engine.Engine{Store: journal}, Planner: plans, Snapshot: func() *catalog.Snapshot { return snapshot },
 		Request: func(_ context.Context, text string, _ skill.Caller) (planner.Request, error) {

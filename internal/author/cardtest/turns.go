@@ -3,6 +3,7 @@ package cardtest
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"skillrun/engine/catalog"
 	"skillrun/engine/skill"
@@ -19,15 +20,23 @@ import (
 // TurnKeys returns the keys of one of a test's turns.
 func TurnKeys() []string { return []string{"user", "model", "given", "expect"} }
 
+// TurnGivenKeys returns the keys of a turn's given.
+func TurnGivenKeys() []string { return []string{"calls", "run"} }
+
+// ClockKeys returns the keys of a turn's given.run.
+func ClockKeys() []string { return []string{"now", "today"} }
+
 // CallKeys returns the keys of a stand-in under given.calls.
 func CallKeys() []string { return []string{"skill", "input", "output", "error"} }
 
 // scriptedTurn is one message of the person's, with what the model answers and what must come of it.
 type scriptedTurn struct {
-	node   *skill.Node
-	user   string
-	model  []*skill.Node
-	calls  []givenCall
+	node  *skill.Node
+	user  string
+	model []*skill.Node
+	calls []givenCall
+	// now is the time from this turn on, or zero if the test gives none.
+	now    time.Time
 	expect []*expr.Template
 }
 
@@ -76,8 +85,18 @@ func (r *reader) conversation(t *test) {
 		}
 	}
 	t.given = r.given(n.Get("given"))
-	for _, item := range r.List(n.Get("turns")) {
-		t.turns = append(t.turns, r.scriptedTurn(item))
+	now := t.now
+	for i, item := range r.List(n.Get("turns")) {
+		turn := r.scriptedTurn(item)
+		switch clock := item.Get("given").Get("run"); {
+		case turn.now.IsZero():
+			turn.now = now
+		case i > 0 && now.IsZero():
+			r.Errorf(clock, rule, "this turn has a time, but the turns before it have none").Hint = "give the test its starting time under given.run"
+		case turn.now.Before(now):
+			r.Errorf(clock, rule, "this is earlier than the time before it, %s", now.Format(time.RFC3339)).Hint = "move the clock only forward"
+		}
+		now, t.turns = turn.now, append(t.turns, turn)
 	}
 	if t.turns == nil && r.Found == nil {
 		r.Errorf(n.Key("turns"), rule, "the test has no turns").Hint = "write one, as in [{user: Hello, model: Hello!}]"
@@ -93,10 +112,18 @@ func (r *reader) scriptedTurn(n *skill.Node) scriptedTurn {
 	for _, answer := range turn.model {
 		r.String(answer)
 	}
-	if given := n.Get("given"); given != nil && r.Object(given, `a turn's "given"`, "calls") {
+	if given := n.Get("given"); given != nil && r.Object(given, `a turn's "given"`, TurnGivenKeys()...) {
 		turn.calls = r.givenCalls(given.Get("calls"))
+		if run := given.Get("run"); r.Object(run, `a turn's "run"`, ClockKeys()...) {
+			turn.now = r.clock(run)
+		}
 	}
 	turn.expect = r.conditions(n.Get("expect"), TurnScope(r.snapshot, r.card))
+	if !reads(turn.expect, "rejection") {
+		for _, answer := range turn.model {
+			r.scriptedSkills(answer)
+		}
+	}
 	return turn
 }
 
@@ -131,15 +158,20 @@ func (r *reader) callee(n *skill.Node) *dag.Skill {
 	if name == "" {
 		return nil
 	}
-	callee, err := r.snapshot.Resolve(r.card.DomainName() + "." + name)
-	if err != nil {
-		callee, err = r.snapshot.Resolve(name)
-	}
+	callee, err := r.resolve(name)
 	if err != nil {
 		r.Errorf(n, rule, "%v", err)
 		return nil
 	}
 	return callee
+}
+
+func (r *reader) resolve(name string) (*dag.Skill, error) {
+	callee, err := r.snapshot.Resolve(r.card.DomainName() + "." + name)
+	if err != nil {
+		return r.snapshot.Resolve(name)
+	}
+	return callee, nil
 }
 
 // givenOutput reads the output of a call in a conversation. It may leave fields out, and have the mask for any value.

@@ -46,7 +46,7 @@ func checkerRules() []Rule {
 		stops("bad-name", "A name has characters that are not allowed"),
 		stops("bad-handler", "A handler has no kind, or two"),
 		stops("bad-phrase", "A phrase's slots do not fit the card's input"),
-		stops("bad-test", "A card's test is written wrongly"),
+		mayWarn("bad-test", "A card's test is written wrongly; an unknown skill in a scripted plan is a warning"),
 		stops("test-failed", "A card's test did not pass in `skillrun test`"),
 		mayWarn("schema", "A schema has a mistake; a possible mistake is a warning"),
 		stops("duplicate-skill", "Two files have the same id and version"),
