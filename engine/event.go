@@ -39,6 +39,8 @@ type Delivery struct {
 	// EventID is the journal's name for the event or, for a Repeat, for the earlier one.
 	EventID string `json:"event_id"`
 	Repeat  bool   `json:"repeat"`
+	// KeptUntil is set if no run waits for the event and it starts none. A run that begins to wait before then still gets it.
+	KeptUntil time.Time `json:"kept_until,omitzero"`
 	// RepeatedID is what made it a Repeat: the event's ID if that had come before, or else the first of its OtherIDs that had.
 	RepeatedID string `json:"-"`
 	// Due is what the event has made due. Any server takes it up, or else pass each to Engine.TakeUpDue.
@@ -86,6 +88,9 @@ func (e *Engine) Deliver(ctx context.Context, snapshot *catalog.Snapshot, event 
 	}
 	if declared.Start != nil && !added.Repeat {
 		delivery.Due = append(delivery.Due, store.Due{Event: added.ID})
+	}
+	if len(delivery.Due) == 0 && !added.Repeat {
+		delivery.KeptUntil = time.Now().Add(cfg.Limits.EventLifetime()).Truncate(time.Second).In(cfg.Location)
 	}
 	return delivery, nil
 }

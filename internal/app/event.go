@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"skillrun/engine"
 	"skillrun/engine/skill"
@@ -18,13 +19,17 @@ const (
 
 // Receipt tells a sender what became of its event. It names no run, since the runs are other callers'.
 type Receipt struct {
-	Status  string `json:"status" jsonschema:"stored; repeat, if the event had come before; or ignored, if a webhook's if did not hold"`
-	EventID string `json:"event_id,omitempty" jsonschema:"The journal's name for the event or, for a repeat, for the first one"`
-	Why     string `json:"why,omitempty" jsonschema:"What a webhook's if needed, and the request lacked; or that only its body made it a repeat"`
+	Status    string    `json:"status" jsonschema:"stored; repeat, if the event had come before; or ignored, if a webhook's if did not hold"`
+	EventID   string    `json:"event_id,omitempty" jsonschema:"The journal's name for the event or, for a repeat, for the first one"`
+	Why       string    `json:"why,omitempty" jsonschema:"What a webhook's if lacked; that only its body made it a repeat; or that no run waits"`
+	KeptUntil time.Time `json:"kept_until,omitzero" jsonschema:"If no run waits for the event yet, until when one can still get it"`
 }
 
 func receiptOf(delivery *engine.Delivery) *Receipt {
-	receipt := &Receipt{Status: eventStored, EventID: delivery.EventID}
+	receipt := &Receipt{Status: eventStored, EventID: delivery.EventID, KeptUntil: delivery.KeptUntil}
+	if !delivery.KeptUntil.IsZero() {
+		receipt.Why = "no run is waiting for this event's key yet"
+	}
 	if delivery.Repeat {
 		receipt.Status = eventRepeated
 	}

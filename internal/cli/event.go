@@ -58,7 +58,8 @@ func (c *cli) printDelivered(delivered *app.Delivered, failure error) error {
 	case delivered.Repeat:
 		c.stderr.Println("An event with this id was already received, so this one is ignored.")
 	case len(delivered.Due) == 0:
-		c.stderr.Println("The event is stored. No run is waiting for its key yet.")
+		c.stderr.Println("The event is stored. No run is waiting for its key yet; one that starts to wait before ",
+			localTime(delivered.KeptUntil), " still gets it.")
 	case len(delivered.Runs) == 0 && failure == nil:
 		c.stderr.Println("The event is stored, and another process is handling it.")
 	}

@@ -75,7 +75,7 @@ func TestAWebhookStartsItsCardOnce(t *testing.T) {
 	s.fromGitHub("1", `{"type": "received", "tracking": "a", "count": "few"}`).is(400, "does not fit the event parcel", "count")
 	s.fromGitHub("1", parcel+strings.Repeat(" ", 2048)).is(413, "max_webhook_bytes")
 
-	first := s.fromGitHub("1", parcel).is(200, "stored").field("event_id")
+	first := s.fromGitHub("1", parcel).is(200, "stored", "!kept_until").field("event_id")
 	s.fromGitHub("1", parcel).is(200, "repeat", first, "!same body")
 	if s.repeatedBodies.Load() != 0 {
 		t.Error("a sender's retry under the same id was logged")
@@ -115,7 +115,7 @@ func TestSlacksHandshakeAndAFloodOfUnknownKeys(t *testing.T) {
 	send(0, handshake).is(200, `{"challenge":"c-17"}`)
 	send(400, `{"user": "late"}`).is(401, "timestamp")
 	for i := range 5 {
-		send(0, fmt.Sprintf(`{"user": "u%d", "event_id": "e%d"}`, i, i)).is(200, "stored")
+		send(0, fmt.Sprintf(`{"user": "u%d", "event_id": "e%d"}`, i, i)).is(200, "stored", "no run is waiting", "kept_until")
 	}
 	if full := send(0, `{"user": "u5"}`).is(429, "max_unclaimed_events"); full.header.Get("Retry-After") == "" {
 		t.Error("the sender is not told when to try again")
