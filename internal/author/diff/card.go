@@ -40,6 +40,7 @@ func changesIn(was, now *dag.Skill) []Change {
 	case !isLegible(was) && isLegible(now):
 		c.add(Patch, "its card had errors, so it cannot be compared")
 	case isLegible(was) && isLegible(now):
+		c.passOverMove()
 		c.schemas()
 		c.contract()
 		c.rest()

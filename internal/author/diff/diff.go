@@ -36,15 +36,18 @@ const (
 	Added   = "added"
 	Removed = "removed"
 	Changed = "changed"
+	Moved   = "moved"
 )
 
-// Skill is one version of a skill that came, went or changed.
+// Skill is one version of a skill that came, went, moved or changed.
 type Skill struct {
-	ID      string   `json:"id"`
-	Status  string   `json:"status"`
-	From    string   `json:"from,omitempty"`
-	To      string   `json:"to,omitempty"`
-	Changes []Change `json:"changes"`
+	ID     string `json:"id"`
+	Status string `json:"status"`
+	// MovedFrom is the earlier id of a skill that is Moved.
+	MovedFrom string   `json:"moved_from,omitempty"`
+	From      string   `json:"from,omitempty"`
+	To        string   `json:"to,omitempty"`
+	Changes   []Change `json:"changes"`
 	// Breaking says that callers may break. UsedBy then lists the cards and plans that call the skill.
 	Breaking bool     `json:"breaking"`
 	UsedBy   []string `json:"used_by,omitempty"`
@@ -84,6 +87,11 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 			"the earlier catalog has no cards; if it was in another folder then, compare with a copy of that folder",
 		)
 	}
+	for id, earlierID := range moves(old, current) {
+		report.Skills = append(report.Skills, compareMoved(old[earlierID], current[id])...)
+		delete(old, earlierID)
+		delete(current, id)
+	}
 	for id := range old {
 		current[id] = slices.Clip(current[id])
 	}
@@ -93,11 +101,13 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 	slices.SortStableFunc(report.Skills, func(a, b Skill) int { return cmp.Compare(a.ID, b.ID) })
 	var users map[*dag.Skill][]string
 	report.Broken, users = impact(before, after, plans)
-	for i, s := range report.Skills {
-		report.Failed = report.Failed || !s.OK
+	for i := range report.Skills {
+		s := &report.Skills[i]
 		if s.Breaking {
-			report.Skills[i].UsedBy = slices.Compact(users[s.was])
+			s.UsedBy = slices.Compact(users[s.was])
 		}
+		s.checkUsersMoved(report.Broken)
+		report.Failed = report.Failed || !s.OK
 	}
 	report.Routes = []Route{}
 	if len(report.Skills) > 0 || !same(before.Config.Routes, after.Config.Routes) || !sameDomains(before, after) {

@@ -16,7 +16,7 @@ func (r *Report) Summary() string {
 		}
 	}
 	var parts []string
-	for _, status := range []string{Added, Changed, Removed} {
+	for _, status := range []string{Added, Changed, Moved, Removed} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprint(counts[status], " ", status))
 		}
