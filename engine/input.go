@@ -54,6 +54,7 @@ func (r *run) prepare(what string, takes *schema.Schema, given map[string]any, d
 		return given, nil, r.badInput(what, problems)
 	}
 	r.hide(takes, input)
+	r.noteRows(tables, input)
 	return input, headersOf(tables), nil
 }
 

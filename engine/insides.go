@@ -99,14 +99,35 @@ func (s *state) isCardFault() bool {
 
 // isMeantForCaller reports whether the failure of a step inside a card can be passed on as it is. That holds for a
 // denial, for a wait that timed out, for a check's fixed words, and for any check of a skill that the caller could have called itself.
+// The message of a once_per or a quota counts as a check's.
 func (s *state) isMeantForCaller() bool {
-	r, check := s.run, s.checkThatFailed()
-	if check == nil {
+	r := s.run
+	callee, message := s.authorsMessage()
+	if message == nil {
 		return s.node.Denied() || s.node.Step.Wait != nil && s.node.TimedOut()
 	}
-	callee := s.node.Skill()
-	_, isFixed := check.Message.Literal()
+	_, isFixed := message.Literal()
 	return isFixed || callee.Admits(r.Caller.Name) && (r.Permit == nil || r.Permit(r.Caller.Name, callee.ID))
+}
+
+// authorsMessage returns the template that worded the step's failure, with the skill whose card has it; or nil.
+func (s *state) authorsMessage() (*dag.Skill, *skill.Template) {
+	if check := s.checkThatFailed(); check != nil {
+		return s.node.Skill(), check.Message
+	}
+	if s.err == nil || s.err.Reason == "" {
+		return nil, nil
+	}
+	// The guard may be that of a workflow which the write is part of.
+	for n := s.node; n != nil; n = n.Parent() {
+		switch call := s.run.state(n); {
+		case call.onceMessage != "" && call.onceMessage == s.err.Message:
+			return n.Skill(), n.Skill().OncePer.Message
+		case call.quotaMessage != "" && call.quotaMessage == s.err.Message:
+			return n.Skill(), n.Skill().Quota.Message
+		}
+	}
+	return nil, nil
 }
 
 // outerFailure is shownFailure for someone who cannot read the cards.
@@ -121,7 +142,7 @@ func (r *run) outerLocated(cause, seenFrom *dag.Node) *skill.Error {
 	err, at := r.outerError(cause, seenFrom)
 	err = maskError(err, r.maskText)
 	if path := at.RealPath(); at != seenFrom && path != "" && (seenFrom == nil || at.Original() != seenFrom) {
-		err.Reword(wording.New(wording.Colon, path, err.Text()))
+		err.Reword(wording.New(wording.Colon, r.withRow(path, at), err.Text()))
 	}
 	return err
 }

@@ -17,6 +17,9 @@ const flushRetryDelay = 250 * time.Millisecond
 // It is called without the run's lock.
 func (t *task) declareIntent(orderID string) error {
 	r := t.run
+	if err := t.openHistories(); err != nil {
+		return err
+	}
 	if err := t.claimKeys(); err != nil {
 		return err
 	}

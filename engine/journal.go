@@ -87,7 +87,7 @@ func (r *run) header(uses *sources) *header {
 	head := &header{
 		Deployment: r.deployment, Notice: r.isNotice, StartingEventAt: r.startingEventAt,
 		Claims: r.Caller.Claims, Session: r.session, Timezone: r.settings.Location.String(), Now: r.origin,
-		InputFiles: r.inputFiles,
+		InputFiles: r.inputFiles, InputRows: r.fileRows,
 		Sequential: r.Sequential, Confirm: r.Confirm, Needs: uses.needs, Avoid: r.avoid, ParentSpan: r.parentSpan, Unsampled: r.unsampled,
 		Unattended: r.Unattended, Language: r.Language, Preview: r.Preview, QuestionTimeout: r.QuestionTimeout,
 		AfterFormat1: r.afterFormat1, HideInsides: r.HideInsides, Capped: r.capped,

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"skillrun/engine/skill"
@@ -29,9 +31,23 @@ func (s *state) workOutKey() error {
 	}
 	key, err := once.Key.Text(cardEnv{s})
 	if err == nil {
+		s.onceMessage = s.refusalMessage(once.Message)
 		s.enterContest(key)
 	}
 	return err
+}
+
+// refusalMessage evaluates a guard's message. It returns "" if there is none or it cannot be evaluated, so that a fault in the
+// wording neither stops a write nor lets one through.
+func (s *state) refusalMessage(message *skill.Template) string {
+	if message == nil || s.node.InPreview() && s.cardOutlook().certaintyOf(message).level == unknown {
+		return ""
+	}
+	text, err := message.Text(cardEnv{s})
+	if err != nil {
+		return ""
+	}
+	return text
 }
 
 // claimKeys takes the once_per keys of the write, and of each skill that it is part of. It is called without the run's lock.
@@ -88,7 +104,8 @@ func (s *state) errKeyTaken(key, holder string) *skill.Error {
 }
 
 func (s *state) errOnlyOnce(key, why string) *skill.Error {
-	failure := skill.Errorf(skill.CheckFailed, "%s may be called only once for %q, and %s; do not try again", s.node.Skill().ID, key, why)
+	standard := fmt.Sprintf("%s may be called only once for %q, and %s; do not try again", s.node.Skill().ID, key, why)
+	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(s.onceMessage, standard))
 	failure.Reason = skill.OncePerReason
 	return failure
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math/big"
 
 	"skillrun/engine/skill"
@@ -15,6 +16,9 @@ func (s *state) workOutQuota() error {
 	use, err := s.quotaUse()
 	if err == nil {
 		s.quota = use
+	}
+	if use != nil {
+		s.quotaMessage = s.refusalMessage(s.node.Skill().Quota.Message)
 	}
 	return err
 }
@@ -69,7 +73,7 @@ func (t *task) takeQuotas() error {
 	for _, n := range coveredBy(t.node, func(callee *dag.Skill) bool { return callee.Quota != nil }) {
 		r.mu.Lock()
 		// A workflow pays once, with its first write.
-		use, hasPaid := r.state(n).quota, n.Worked()
+		use, message, hasPaid := r.state(n).quota, r.state(n).quotaMessage, n.Worked()
 		r.mu.Unlock()
 		if hasPaid || r.rules.ignoresOncePer {
 			continue
@@ -82,13 +86,13 @@ func (t *task) takeQuotas() error {
 			return err
 		}
 		if left != nil {
-			return r.errOverQuota(n.Skill(), use, left)
+			return r.errOverQuota(n.Skill(), use, left, message)
 		}
 	}
 	return nil
 }
 
-func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat) *skill.Error {
+func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat, message string) *skill.Error {
 	detail := ""
 	// What is left tells of other callers' writes, which only the owner may know of.
 	if r.Caller.Name == skill.Local {
@@ -98,7 +102,7 @@ func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat
 	if use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0 {
 		cure = "do not try again"
 	}
-	failure := skill.Errorf(skill.CheckFailed, "%s would go over its quota%s; %s", callee.ID, detail, cure)
+	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(message, callee.ID+" would go over its quota"+detail+"; "+cure))
 	failure.Reason = skill.QuotaReason
 	return failure
 }

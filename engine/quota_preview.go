@@ -79,7 +79,7 @@ func (f *quotaForecast) warning(write *dag.Node) (warning string) {
 			}
 			switch isOver := left.Cmp(use.Amount) < 0; {
 			case isOver && call == write:
-				return "this would be refused: " + r.errOverQuota(call.Skill(), use, left).Message
+				return "this would be refused: " + r.errOverQuota(call.Skill(), use, left, "").Message
 			case isOver:
 				return "this would be refused: a write inside " + write.Skill().ID + " would go over its quota"
 			}

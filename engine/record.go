@@ -35,6 +35,8 @@ type header struct {
 	Unsampled  bool                 `json:"unsampled,omitempty"`
 	// InputFiles are the headers of the files that became rows of Input.
 	InputFiles headers `json:"input_files,omitempty"`
+	// InputRows says where those rows stood in their files.
+	InputRows []*fileRows `json:"input_rows,omitempty"`
 	// Needs names the secrets and connections that the cards use.
 	Needs []string `json:"needs,omitempty"`
 	// AfterFormat1 says that the run began after journal format 1. A run that lacks it must replay as it ran, so it keeps

@@ -126,7 +126,7 @@ func (r *run) shownFailure(n *dag.Node) *skill.Error {
 func (r *run) located(cause, seenFrom *dag.Node) *skill.Error {
 	err := maskError(r.errorAt(cause), r.maskText)
 	if path := cause.RealPath(); cause != seenFrom && path != "" && (seenFrom == nil || cause.Original() != seenFrom) {
-		err.Reword(wording.New(wording.Colon, path, err.Text()))
+		err.Reword(wording.New(wording.Colon, r.withRow(path, cause), err.Text()))
 	}
 	return err
 }
@@ -203,6 +203,9 @@ func (s *state) stepResult() skill.StepResult {
 	switch {
 	case n.Status == dag.Failed:
 		step.Error = r.shownFailure(n)
+		if row := r.rowOf(n); row != nil {
+			step.Row = row.In(wording.English)
+		}
 	case n.Status == dag.Skipped:
 		step.ReasonWording = s.skipReason()
 		step.Reason = step.ReasonWording.In(wording.English)

@@ -361,6 +361,9 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 		return nil, err
 	}
 	r.inputFiles = head.InputFiles
+	for _, file := range head.InputRows {
+		r.fileRows = append(r.fileRows, file.in(r.input))
+	}
 	r.executor, r.Trial = r.localExecutor(), how.Trial
 	if r.Trial != nil {
 		r.Trial.adapt(r)

@@ -37,6 +37,7 @@ type run struct {
 	session  map[string]any
 	// inputFiles are the headers of the files that became rows of input, and tables all the files that have been read.
 	inputFiles headers
+	fileRows   []*fileRows
 	tables     map[tableKey]*table.Table
 	// log is nil without a journal.
 	log *store.Log

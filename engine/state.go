@@ -40,6 +40,7 @@ type state struct {
 
 	// items is the list of a for_each.
 	items      []any
+	batchRows  *batchRows
 	outcomes   []any
 	warnings   []string
 	orders     knownOrders
@@ -65,11 +66,13 @@ type state struct {
 	// waits are the times when there was a question at or below the node.
 	waits []wait
 	// counted says that the call was added to the figures while a write was in doubt.
-	counted   bool
-	onceKey   string
-	keyStatus keyStatus
-	quota     *store.QuotaUse
-	cacheKey  string
+	counted bool
+	onceKey string
+	// onceMessage and quotaMessage are the card's own words for those refusals, if it has any.
+	onceMessage, quotaMessage string
+	keyStatus                 keyStatus
+	quota                     *store.QuotaUse
+	cacheKey                  string
 	// service is whom the call goes to, once that is known, and backedOff adds up the pauses that it has asked of this call.
 	// Only the call's current task uses them.
 	service   string

@@ -53,7 +53,7 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 		own = append(own, "skipped, because "+s.skipReason().In(wording.English))
 	}
 	for _, warning := range own {
-		l.add(strings.TrimPrefix(n.Path()+": "+warning, ": "))
+		l.add(strings.TrimPrefix(l.run.withRow(n.Path(), n).In(wording.English)+": "+warning, ": "))
 	}
 }
 

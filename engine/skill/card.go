@@ -134,6 +134,8 @@ type OncePer struct {
 	Within time.Duration
 	// History is the id that the journal keeps the keys under: the card's own, unless it names another.
 	History string
+	// Message, if it is not nil, words the refusal.
+	Message *Template
 }
 
 // Fallback is exactly one of another call, an older result or a stand-in value.

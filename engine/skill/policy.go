@@ -86,11 +86,11 @@ func (r *Reader) idempotent(n *Node) time.Duration {
 
 func (r *Reader) oncePer(n *Node, card *Card) *OncePer {
 	const what = `"once_per"`
-	if !r.Object(n, what, "key", "within", "history") {
+	if !r.Object(n, what, "key", "within", "message", "history") {
 		return nil
 	}
 	once := &OncePer{Key: r.Template(r.Require(n, what, "key")), Within: cmp.Or(r.Duration(n.Get("within")), Forever)}
-	once.History = r.history(n.Get("history"), card)
+	once.History, once.Message = r.history(n.Get("history"), card), r.Template(n.Get("message"))
 	if _, constant := once.Key.Literal(); once.Key != nil && constant && once.Within == Forever {
 		r.Errorf(n.Get("key"), "invalid-value", "this key is the same for every call, so the skill could only ever run once").Hint =
 			"write an expression, such as ${{ input.order_id }}"

@@ -15,9 +15,11 @@ type Quota struct {
 	Within           time.Duration
 	// History is the id that the journal keeps the totals under, as in OncePer.
 	History string
+	// Message, if it is not nil, words the refusal.
+	Message *Template
 }
 
-// Templates returns the quota's expressions, some of which may be nil. A nil quota has none.
+// Templates returns the expressions that decide whether a call fits, some of which may be nil. A nil quota has none.
 func (q *Quota) Templates() []*Template {
 	if q == nil {
 		return nil
@@ -43,12 +45,13 @@ func Quantity(v any) *big.Rat {
 
 func (r *Reader) quota(n *Node, card *Card) *Quota {
 	const what = `"quota"`
-	if !r.Object(n, what, "amount", "max", "within", "per", "history") {
+	if !r.Object(n, what, "amount", "max", "within", "per", "message", "history") {
 		return nil
 	}
 	return &Quota{
 		Amount: r.quantity(n.Get("amount")), Max: r.quantity(r.Require(n, what, "max")), Per: r.Template(n.Get("per")),
 		Within: cmp.Or(r.Duration(n.Get("within")), Forever), History: r.history(n.Get("history"), card),
+		Message: r.Template(n.Get("message")),
 	}
 }
 

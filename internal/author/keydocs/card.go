@@ -53,18 +53,19 @@ func policy() []Key {
 		Key{"stale", "Use an earlier result up to this age. For reads.", duration()},
 		Key{"value", "Use this value. For reads.", anything().as(OwnOutput)})
 	history := Key{"history", "The id that the card had before it was moved or renamed, so that its earlier writes still count.", text()}
+	refusal := Key{"message", "The words of a refusal, which should say what to do next.", text()}
 	return append(throttle(),
 		Key{"idempotent", "Says that the write can be repeated under the same `call.key`: `true`, or for how long.", text("true", "24h")},
 		Key{"once_per", "Refuses a second write with the same key, from any run.", object(
 			Key{"key", "What makes two calls the same, such as `${{ input.order_id }}`.", anything()},
 			Key{"within", "How long the key stays taken. Default: for ever.", duration()},
-			history).needs("key")},
+			refusal, history).needs("key")},
 		Key{"quota", "Bounds the total of this write's amounts, across runs and callers.", object(
 			Key{"amount", "What one call takes, such as `${{ input.amount }}`. Default: 1.", anything()},
 			Key{"max", "The most that all the calls may take.", anything()},
 			Key{"within", "How long a call counts. Default: for ever.", duration()},
 			Key{"per", "Keeps a total for each value of this, such as `${{ caller.id }}`. Default: one total.", anything()},
-			history).needs("max")},
+			refusal, history).needs("max")},
 		Key{"fallback", "What to try, in order, when the skill is unavailable or a read's output is bad.", oneOrMore(fallback)},
 		Key{"undo", "The call that reverses this write.", call("that reverses the write").or("string")},
 		Key{"approval", "Has a person approve the call: `true`, a condition, or these keys.", object(
@@ -128,7 +129,11 @@ func test() *Shape {
 	turn := object(
 		Key{"user", "What the person says.", text()},
 		Key{"model", "The model's answer, or a list of them in order. `--live` asks the real model instead.", oneOrMore(text())},
-		Key{"given", "Stand-ins from this turn on, which come before earlier ones.", object(calls)},
+		Key{"given", "Stand-ins from this turn on, which come before earlier ones.", object(calls,
+			Key{"run", "Moves the clock forward. A run that began earlier keeps its `run.now`, and sees the new time as `call.now`.", object(
+				Key{"now", "The time of this turn.", text("2027-01-03T09:30:00+08:00")},
+				Key{"today", "The day of this turn.", text("2027-01-03")}).covering(cardtest.ClockKeys())},
+		).covering(cardtest.TurnGivenKeys())},
 		Key{
 			"expect",
 			"Conditions on `reply`, `question`, `calls`, `writes`, `failures`, `rejection`, `error` and `warnings`.",

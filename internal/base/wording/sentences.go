@@ -45,6 +45,7 @@ func headings() map[Key]sentence {
 // These link two texts.
 const (
 	Colon     Key = "colon"
+	RowOfFile Key = "row_of_file"
 	Semicolon Key = "semicolon"
 	Comma     Key = "comma"
 	And       Key = "and"
@@ -60,6 +61,7 @@ const (
 func links() map[Key]sentence {
 	return map[Key]sentence{
 		Colon:        {"{1}: {2}", "{1}：{2}"},
+		RowOfFile:    {"{1}, row {2}", "{1} 第 {2} 行"},
 		Semicolon:    {"{1}; {2}", "{1}；{2}"},
 		Comma:        {"{1}, {2}", "{1}、{2}"},
 		And:          {"{1} and {2}", "{1} 和 {2}"},

@@ -37,6 +37,7 @@ func (m *Machine) countFailure(item, cause *Node) {
 
 func (c *checker) quota(quota *skill.Quota, in scope) {
 	in.check(quota.Per)
+	in.check(quota.Message)
 	for _, template := range []*expr.Template{quota.Amount, quota.Max} {
 		t := in.check(template)
 		if !t.May(schema.Number) && !t.May(schema.Integer) && !t.May(schema.String) {

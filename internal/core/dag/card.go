@@ -177,6 +177,7 @@ func (c *checker) policy(in scope) {
 	}
 	if s.OncePer != nil {
 		in.check(s.OncePer.Key)
+		in.check(s.OncePer.Message)
 	}
 	if s.Quota != nil {
 		c.quota(s.Quota, in)

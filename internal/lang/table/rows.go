@@ -20,18 +20,19 @@ type Table struct {
 	Rows []any
 	// Columns are the names of their fields, in the file's order.
 	Columns []string
+	// Numbers are those of the rows in the file, as a spreadsheet shows them.
+	Numbers []int
 
 	columns []*column
-	numbers []int
 }
 
 // Place says where in the file a row's field stands, or the row itself if it has no such column.
 func (t *Table) Place(row int, field string) string {
 	at := slices.Index(t.Columns, field)
 	if at < 0 {
-		return "row " + strconv.Itoa(t.numbers[row])
+		return "row " + strconv.Itoa(t.Numbers[row])
 	}
-	return place(t.numbers[row], t.columns[at].index)
+	return place(t.Numbers[row], t.columns[at].index)
 }
 
 // Reading says how cells become values.
@@ -65,7 +66,7 @@ func (r Reading) Read(sheet *Sheet) (*Table, error) {
 	if len(r.Row.FieldNames()) == 0 && columns[0].index == 1 && hasIndex {
 		columns = slices.Insert(columns, 0, &column{field: schema.Field{Type: r.Row.Element()}})
 	}
-	table := &Table{Rows: make([]any, len(rows)), columns: columns, numbers: make([]int, len(rows))}
+	table := &Table{Rows: make([]any, len(rows)), columns: columns, Numbers: make([]int, len(rows))}
 	byIndex, nameBytes := map[int32]*column{}, 0
 	for _, c := range columns {
 		table.Columns = append(table.Columns, c.field.Name)
@@ -78,7 +79,7 @@ func (r Reading) Read(sheet *Sheet) (*Table, error) {
 	}
 	r.learnSpellings(rows, byIndex, sheet.Delimiter)
 	for i, row := range rows {
-		table.numbers[i] = row.Number
+		table.Numbers[i] = row.Number
 		table.Rows[i], err = r.object(row, header, columns, byIndex)
 		if err != nil {
 			return nil, err
