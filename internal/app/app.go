@@ -25,6 +25,8 @@ type App struct {
 	once    sync.Once
 	system  *setup.System
 	openErr error
+	// secondJournal is the result of errSecondJournal.
+	secondJournal error
 }
 
 // New returns an App that opens its catalog when a method first needs it.
@@ -53,8 +55,9 @@ func (a *App) open() (*setup.System, error) {
 			a.openErr = Invalidf("%v", a.openErr)
 			return
 		}
-		if refusal := errSecondJournal(a.system); refusal != nil {
-			a.system.Engine.Store.RefuseToCreate(refusal)
+		a.secondJournal = errSecondJournal(a.system)
+		if a.secondJournal != nil {
+			a.system.Engine.Store.RefuseToCreate(a.secondJournal)
 		}
 		a.system.Engine.Permit = func(caller, id string) bool { return permits(a.system.Snapshot(), caller, id) }
 	})

@@ -20,6 +20,9 @@ func (a *App) attach(ctx context.Context, caller skill.Caller, name, text string
 	if !marked {
 		return nil, Invalidf("%s takes a file; write %[1]s=@%s", name, text)
 	}
+	if a.secondJournal != nil {
+		return nil, a.secondJournal
+	}
 	content, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, missingFile(path)
@@ -47,7 +50,7 @@ type Saved struct {
 
 // SaveFile copies the caller's file with that ref to a path. It replaces a file that is there only if force is set.
 func (a *App) SaveFile(ctx context.Context, caller skill.Caller, ref, path string, force bool) (*Saved, error) {
-	system, err := a.open()
+	system, err := a.openWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -23,12 +23,17 @@ type Waits struct {
 }
 
 // AddWaits says what each waiting run of a listing waits for. It passes over a run that cannot be read, whose own page says why.
-func (c *Client) AddWaits(ctx context.Context, listing *RunListing) {
+func (c *Client) AddWaits(ctx context.Context, listing *RunListing) { listing.addWaits(ctx, c.ShowRun) }
+
+// AddWaits is that of Client, for the owner of the process.
+func (a *App) AddWaits(ctx context.Context, listing *RunListing) { listing.addWaits(ctx, a.ShowRun) }
+
+func (listing *RunListing) addWaits(ctx context.Context, show func(context.Context, string) (*engine.Report, error)) {
 	for i, run := range listing.Runs {
 		if run.Status != store.Waiting {
 			continue
 		}
-		report, err := c.ShowRun(ctx, run.RunID)
+		report, err := show(ctx, run.RunID)
 		if err == nil && len(report.Waiting) > 0 {
 			first := report.Waiting[0]
 			listing.Runs[i].Waits = &Waits{Kind: first.Kind, Event: first.Event, Until: first.Until, Count: len(report.Waiting)}

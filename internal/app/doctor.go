@@ -69,7 +69,7 @@ func (a *App) Doctor(ctx context.Context) (*Checkup, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := examinations(system, snapshot)
+	all := a.examinations(system, snapshot)
 	checkup := &Checkup{Checks: make([]Check, len(all))}
 	var group errgroup.Group
 	group.SetLimit(probesAtOnce)
@@ -92,7 +92,7 @@ func (a *App) Doctor(ctx context.Context) (*Checkup, error) {
 	return checkup, ctx.Err()
 }
 
-func examinations(system *setup.System, snapshot *catalog.Snapshot) (all []doctorCheck) {
+func (a *App) examinations(system *setup.System, snapshot *catalog.Snapshot) (all []doctorCheck) {
 	c := snapshot.Config
 	add := func(kind, name, lack string, run func(context.Context) (string, error)) {
 		if lack != "" {
@@ -104,7 +104,17 @@ func examinations(system *setup.System, snapshot *catalog.Snapshot) (all []docto
 	add("catalog", c.Dir, "", func(context.Context) (string, error) { return examineCards(snapshot) })
 	if journal := system.Engine.Store; journal != nil {
 		name := cmp.Or(journal.Address(), c.StateDir)
-		add("journal", name, "", func(ctx context.Context) (string, error) { return examineJournal(ctx, journal, c.StateDir) })
+		add("journal", name, "", func(ctx context.Context) (string, error) {
+			if a.secondJournal != nil {
+				return "", a.secondJournal
+			}
+			message, err := examineJournal(ctx, journal, c.StateDir)
+			if err != nil {
+				return "", err
+			}
+			refusals, err := system.Engine.LostHistories(ctx, snapshot)
+			return message, errors.Join(append(refusals, err)...)
+		})
 	}
 	others := slices.DeleteFunc(
 		slices.Sorted(maps.Keys(c.Models)),
@@ -130,14 +140,24 @@ func examinations(system *setup.System, snapshot *catalog.Snapshot) (all []docto
 		})
 	}
 	for _, caller := range c.Callers {
-		add("caller", caller.Name, caller.Lack, isSet)
+		add("caller", caller.Name, "", mustBeSet(caller.Lack, "this caller is locked out"))
 	}
 	for _, event := range c.Events {
 		if event.Webhook != nil {
-			add("webhook", event.Name, c.EventLacks(event.Name), isSet)
+			add("webhook", event.Name, "", mustBeSet(c.EventLacks(event.Name), "this webhook refuses every request"))
 		}
 	}
 	return all
+}
+
+// mustBeSet checks a setting whose lack turns away requests from outside, which nobody here would otherwise notice.
+func mustBeSet(lack, effect string) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) {
+		if lack != "" {
+			return "", fmt.Errorf("%s; until then, %s", lack, effect)
+		}
+		return "set", nil
+	}
 }
 
 func examineCards(snapshot *catalog.Snapshot) (string, error) {

@@ -16,7 +16,7 @@ import (
 
 // ReplayRun plays a run's journalled responses through today's cards. It calls no skill.
 func (a *App) ReplayRun(ctx context.Context, id string) (*engine.Rehearsal, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ type Tally struct {
 
 // ReplanRun asks the model a run's first prompt again, several times, and counts the outcomes. It runs nothing.
 func (a *App) ReplanRun(ctx context.Context, id string, times int) (*Replanning, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ type Rollouts struct {
 
 // Rollouts returns those of the highest version of each skill, or of one skill if id is set.
 func (a *App) Rollouts(ctx context.Context, id string) (*Rollouts, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func previous(snapshot *catalog.Snapshot, s *dag.Skill) string {
 // SetRollout gives a version (by default the highest) every run, or none, at once in every process that shares the journal.
 // state is engine.Promoted or engine.RolledBack. If shown is set, a rollout whose State is neither that nor state is left alone.
 func (a *App) SetRollout(ctx context.Context, id, state, shown string) (*Rollouts, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type RunSummary struct {
 	Session string    `json:"session,omitempty"`
 	// Held says that a live process is driving the run.
 	Held bool `json:"held"`
-	// Waits is set only by Client.AddWaits.
+	// Waits is set only by AddWaits.
 	Waits *Waits `json:"waits,omitempty"`
 }
 
@@ -44,7 +44,7 @@ type RunListing struct {
 
 // journal returns the engine, for what needs only its journal and so works whatever faults the cards have.
 func (a *App) journal() (*engine.Engine, error) {
-	system, err := a.open()
+	system, err := a.openWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (a *App) Runs(ctx context.Context, filter store.Filter) (*RunListing, error
 
 // ShowRun reads a run's report from the journal. id may be the start of the run's id.
 func (a *App) ShowRun(ctx context.Context, id string) (*engine.Report, error) {
-	system, err := a.open()
+	system, err := a.openWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (a *App) ShowRun(ctx context.Context, id string) (*engine.Report, error) {
 
 // ResumeRun goes on with a run, after acting on how.Answer if there is one. It sets how.Snapshot.
 func (a *App) ResumeRun(ctx context.Context, id string, how engine.Resumption) (*setup.Result, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (a *App) ResumeRun(ctx context.Context, id string, how engine.Resumption) (
 
 // MoveRuns lets runs go on under this configuration, although they started under another.
 func (a *App) MoveRuns(ctx context.Context, move engine.Move) (*engine.Moved, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

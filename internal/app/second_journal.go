@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"path/filepath"
 
+	"skillrun/engine/catalog"
 	"skillrun/engine/setup"
 	"skillrun/internal/base/fsx"
 	"skillrun/internal/core/config"
@@ -25,4 +27,16 @@ func errSecondJournal(system *setup.System) error {
 		}
 	}
 	return nil
+}
+
+// openWithJournal is open for an action that reads the journal or its files. In the wrong folder it would find nothing, and not say why.
+func (a *App) openWithJournal() (*setup.System, error) {
+	system, err := a.open()
+	return system, cmp.Or(err, a.secondJournal)
+}
+
+// readyWithJournal is ready for such an action.
+func (a *App) readyWithJournal() (*setup.System, *catalog.Snapshot, error) {
+	system, snapshot, err := a.ready()
+	return system, snapshot, cmp.Or(err, a.secondJournal)
 }

@@ -11,6 +11,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/catalog"
+	"skillrun/engine/skill"
 	"skillrun/internal/app/auth"
 	"skillrun/internal/author/editor"
 	"skillrun/internal/author/lint"
@@ -74,10 +75,7 @@ func (a *App) Serve(options ServiceOptions) (*Service, error) {
 	if options.Shared {
 		s.measure()
 	}
-	system, snapshot, err := a.ready()
-	if err == nil {
-		err = errSecondJournal(system)
-	}
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +88,7 @@ func (a *App) Serve(options ServiceOptions) (*Service, error) {
 	}
 	s.logCallers(snapshot)
 	s.logWebhooks(snapshot.Config)
+	s.logLostHistories(snapshot)
 	s.tending.Go(s.indexCatalogs)
 	standing := s.standing()
 	s.tending.Go(func() { s.followRollouts(standing) })
@@ -136,6 +135,7 @@ func (s *Service) reloaded(change catalog.Change) {
 	s.options.Logger.Info("reload", "added", change.Added, "changed", change.Changed, "removed", change.Removed)
 	s.logCallers(change.Snapshot)
 	s.logWebhooks(change.Snapshot.Config)
+	s.logLostHistories(change.Snapshot)
 	s.announceChange()
 }
 
@@ -151,6 +151,15 @@ func (s *Service) logCallers(snapshot *catalog.Snapshot) {
 		if caller.Lack != "" {
 			s.options.Logger.Warn("caller_locked_out", "caller", caller.Name, "why", caller.Lack)
 		}
+	}
+}
+
+// logLostHistories passes over a journal that cannot be read, which whatever needs it next reports.
+func (s *Service) logLostHistories(snapshot *catalog.Snapshot) {
+	system, _ := s.app.open()
+	refusals, _ := system.Engine.LostHistories(context.Background(), snapshot)
+	for _, refusal := range refusals {
+		s.options.Logger.Warn("history_lost", "why", skill.AsError(refusal).Message)
 	}
 }
 

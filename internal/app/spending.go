@@ -10,7 +10,7 @@ import (
 
 // Spending sums the tokens that models have used since a time, and their cost, by one of setup.SpendingGroups.
 func (a *App) Spending(ctx context.Context, by string, since time.Time) (*setup.Spending, error) {
-	system, _, err := a.ready()
+	system, _, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -71,7 +71,7 @@ type Unused struct {
 // Unused returns the catalog's skills that have had no call for a time. A skill that one in use may yet call,
 // such as its undo, counts as in use.
 func (a *App) Unused(ctx context.Context, period time.Duration) (*Unused, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type RecordedTest struct {
 
 // RecordTest adds a conversation to its agent card's tests, with its calls as stand-ins and its sensitive values masked.
 func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedTest, error) {
-	system, snapshot, err := a.ready()
+	system, snapshot, err := a.readyWithJournal()
 	if err != nil {
 		return nil, err
 	}

@@ -116,6 +116,7 @@ func (r *row) line(column int, spinner screen.Span) screen.Line {
 	add(r.Undone, screen.Caution, "undone")
 	if r.Error != nil {
 		add(true, screen.Bad, string(r.Error.Code))
+		add(r.Row != "", screen.Faint, r.Row)
 	}
 	return line
 }

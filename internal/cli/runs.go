@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,6 +76,7 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 		}
 		listing, err := c.app().Runs(cmd.Context(), filter)
 		if err == nil {
+			c.app().AddWaits(cmd.Context(), listing)
 			c.print(listing, func(out *screen.Screen) { c.printRuns(out, listing) })
 		}
 		return err
@@ -92,16 +94,33 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 		if !run.Ended.IsZero() {
 			took = roughly(run.Ended.Sub(run.Started))
 		}
-		rows = append(
-			rows,
-			screen.Join(screen.Bold.Of(run.RunID), statusWord(dag.Status(run.Status), run.Held), localTime(run.Started), took, oneLine(run.Title)),
-		)
+		status := statusWord(dag.Status(run.Status), run.Held)
+		what := oneLine(run.Title) + describeWaits(run.Waits)
+		rows = append(rows, screen.Join(screen.Bold.Of(run.RunID), status, localTime(run.Started), took, what))
 	}
 	out.Table(rows)
 	if listing.Next != "" {
 		_ = out.Flush() // the list comes before what is said of it; Main reports a failure
 		c.stderr.Println(screen.Faint.Of("There are more: add --before " + listing.Next + ", or a higher --limit."))
 	}
+}
+
+// describeWaits returns the words that follow a waiting run's title, or "".
+func describeWaits(waits *app.Waits) string {
+	if waits == nil {
+		return ""
+	}
+	text := " (waits" + map[dag.Question]string{
+		dag.Confirmation: " for a confirmation", dag.Approval: " for an approval", dag.Choice: " for a choice",
+		dag.Outcome: " to be told whether a write happened", dag.EventWait: " for the event " + waits.Event,
+	}[waits.Kind]
+	if !waits.Until.IsZero() {
+		text += " until " + localTime(waits.Until)
+	}
+	if waits.Count > 1 {
+		text += fmt.Sprintf(", and for %d more", waits.Count-1)
+	}
+	return text + ")"
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

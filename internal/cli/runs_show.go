@@ -172,6 +172,7 @@ func (v runView) calls(steps []skill.StepResult) {
 			continue
 		}
 		v.section(strings.TrimSuffix(step.ID+"  "+step.Skill+"@"+step.Version, "  @"))
+		v.labelled("from", step.Row)
 		v.labelled("input", v.brief(step.Input))
 		for i, attempt := range attempts[step.ID] {
 			v.labelled(fmt.Sprint("attempt ", i+1), attempt)
@@ -197,6 +198,9 @@ func (v runView) outcome() {
 	v.labelled("answer", r.Answer)
 	if r.Status != dag.Waiting {
 		v.labelled("error", coded(r.Error))
+	}
+	for _, totals := range r.Batches {
+		v.labelled("batch", totals.Step+": "+describeTotals(totals, r.Preview != nil))
 	}
 	v.labelled("standing", listed(r.WritesNotUndone))
 	for _, warning := range r.Warnings {
