@@ -21,10 +21,8 @@ import (
 // and its mail sent to Mailpit.
 func TestCookbook(t *testing.T) {
 	t.Parallel()
-	for _, program := range []string{"python3", "node"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip(program, "is not installed")
-		}
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not installed")
 	}
 	box := testserver.Mailpit(t, "--smtp-auth-accept-any", "--smtp-auth-allow-insecure")
 	mailSettings := "\nSMTP_HOST=127.0.0.1\nSMTP_PORT=" + box.Port() + "\nSMTP_PASSWORD=" + standin.SecretMark + "-mail\n"

@@ -104,8 +104,10 @@ func TestTheManualsExamples(t *testing.T) {
 	for _, rule := range lint.Rules() {
 		_, section, has := strings.Cut(text, "\n### "+rule.ID+"\n")
 		if !has {
-			if !strings.Contains(text, "\n| `"+rule.ID+"` | "+rule.Summary+" |\n") {
-				t.Errorf("%s has neither a section nor a row with its summary", rule.ID)
+			// Only errors may share a row, since a warning's severity is set by its id.
+			sharesRow := rule.Stops && (strings.Contains(text, "`"+rule.ID+"`, `") || strings.Contains(text, "`, `"+rule.ID+"` |"))
+			if !sharesRow && !strings.Contains(text, "\n| `"+rule.ID+"` | "+rule.Summary+" |\n") {
+				t.Errorf("%s has no section, no row with its summary and no shared row", rule.ID)
 			}
 			continue
 		}

@@ -2,6 +2,9 @@
 // Run it from the checkout's root:
 //
 //	go run ./internal/dev/release [-o FOLDER] VERSION [OS/ARCH…]
+//
+// It writes archives and checksums to dist/ for Linux, macOS and Windows, on amd64 and arm64. Each platform takes several minutes.
+// The same source and Go version give the same checksums.
 package main
 
 import (
