@@ -73,11 +73,26 @@ func (r *run) countItem(totals *BatchTotals, item *dag.Node) {
 		totals.Unfinished++
 	case r.failureOf(item).Reason == skill.OncePerReason:
 		totals.Duplicates++
-		return
 	default:
 		totals.Failed++
 	}
-	totals.CanRetry = totals.CanRetry || item.IsRetried() && !r.failsAlike(item)
+	totals.CanRetry = totals.CanRetry || r.mayPassOnRetry(item)
+}
+
+// retryMayHelp reports whether Retry would run something again that may then succeed.
+func (r *run) retryMayHelp() (mayHelp bool) {
+	if r.machine.CanRetry() {
+		r.machine.Root().Walk(func(n *dag.Node) { mayHelp = mayHelp || r.mayPassOnRetry(n) })
+	}
+	return mayHelp
+}
+
+func (r *run) mayPassOnRetry(item *dag.Node) bool {
+	if !item.IsRetried() {
+		return false
+	}
+	isDuplicate := item.Status == dag.Failed && r.failureOf(item).Reason == skill.OncePerReason
+	return !isDuplicate && !r.failsAlike(item)
 }
 
 // failsAlike reports whether a check refused an item over values that a retry leaves as they are.

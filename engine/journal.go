@@ -190,7 +190,7 @@ func (r *run) close(result *Result) error {
 	}
 	end := *result
 	end.Steps, end.Waiting = nil, nil
-	rec := record{Kind: ended, End: &end, CanRetry: r.machine.CanRetry()}
+	rec := record{Kind: ended, End: &end, CanRetry: r.retryMayHelp()}
 	rec.Columns = columnsIn(end.ShownOutput, func() table.Orders { return r.outputOrders(r.machine.Root()) })
 	if !reflect.DeepEqual(end.Output, end.ShownOutput) {
 		rec.Shown = end.ShownOutput

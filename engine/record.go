@@ -152,7 +152,7 @@ type record struct {
 	Made     []MadeWrite     `json:"made,omitempty"`
 	// Columns holds the column order of each table in Step or End.
 	Columns [][]string `json:"columns,omitempty"`
-	// CanRetry goes with End, and says that a Retry would make some item again.
+	// CanRetry goes with End, and says that a Retry would make some item again that may then succeed.
 	CanRetry bool `json:"can_retry,omitempty"`
 	// Same is what the first release left out of Step or End; see recordDecoder.
 	Same repetition `json:"same,omitempty"`

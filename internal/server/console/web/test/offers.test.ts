@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
 import { confirm, flows, press, sees } from './browser';
-import { botToken, callers, clerkToken, gate, nextWeek, rent } from './cards';
+import { botToken, callers, clerkToken, fragile, gate, nextWeek, rent } from './cards';
 
 const card = (name: string, fields: string) => ({ [`lab/${name}.yaml`]: `name: ${name}\ndescription: Use for the ${name}.\n${fields}\n` });
 
@@ -14,6 +14,15 @@ const flow = flows({
     ...gate,
     ...card('stamp', 'effect: write\nhandler: {value: stamped}'),
     ...card('bonus', 'effect: write\napproval: {by: [director]}\nhandler: {value: paid}'),
+    ...card(
+      'voucher',
+      `input: {properties: {code: {type: string}}}
+checks: [{if: input.code == "void", fail: That code is void.}]
+effect: write
+once_per: {key: '\${{ input.code }}', within: 1d}
+handler: {value: issued}`,
+    ),
+    ...fragile,
     ...card('backstage', 'hidden: true\nhandler: {value: 1}'),
     ...card('kiln', `effect: write\nhandler: {command: {run: [sh, -c, 'until [ -e _cool ]; do sleep 0.05; done; echo fired']}}`),
   },
@@ -46,6 +55,24 @@ flow('no Undo, Resume or Approve is offered that would be refused', async ({ ope
   const clerk = await open(`#/runs/${bonus.run_id}`, { token: clerkToken });
   await sees(clerk, 'Someone else has to answer');
   await lacks(clerk, 'Approve', 'Cancel the run');
+});
+
+flow('Retry is offered only while some item may then succeed', async ({ open, site }) => {
+  const page = await open('#/runs');
+  const show = async (code: string, ...more: string[]) => {
+    const vouchers = `{id: issue, skill: lab.voucher, for_each: [${code}, ${code}, void], with: {code: '\${{ item }}'}, on_error: continue}`;
+    const { run_id } = await site.api('/v1/runs', { plan: `steps: [${[vouchers, ...more].join(', ')}]` });
+    await page.goto(`${site.url}/#/runs/${run_id}`);
+    await sees(page, run_id, 'Failed: 2');
+  };
+  await show('A');
+  await lacks(page, 'Retry the failed items');
+
+  await show('B', '{skill: lab.fragile, for_each: [1], on_error: continue}');
+  site.write('lab/_mended', 'whole');
+  await confirm(page, 'Retry the failed items');
+  await sees(page.getByRole('region', { name: 'Items of fragile' }), 'Succeeded: 1');
+  await page.getByRole('button', { name: 'Retry the failed items' }).waitFor({ state: 'detached' });
 });
 
 flow('what hangs can be stopped, and a cancel that is pending says so', async ({ open, site }) => {
