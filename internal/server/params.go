@@ -90,7 +90,7 @@ func runFilters() []param {
 		newParam("query", "user", "string", "The end user's id"),
 		newParam("query", "session", "string", "The conversation"),
 		newParam("query", "title", "string", "The id of the skill that was called, or the request"),
-		newParam("query", "match", "string", "Words that must each be part of the title, caller, end user, session or id"),
+		newParam("query", "match", "string", "Words that must each be part of the title, caller, end user, session, id or input"),
 		newParam("query", "waits", "boolean", "Say what each waiting run waits for, which takes reading it"),
 		newParam("query", "skill", "string", "The id of a skill that the run reached"),
 		newParam("query", "since", "string", "The earliest start: how long ago, such as 7d, or a date or time, by default in UTC"),

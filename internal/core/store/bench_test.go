@@ -42,6 +42,7 @@ func oneCallRun(b *testing.B, s *Store, at time.Time, n int) {
 			l.Append(benchRecord)
 		}
 		l.Count(Call{Skill: skill, Version: "1.0.0", At: at, Duration: time.Duration(n%997) * time.Millisecond})
+		l.SetInputWords("A1002 Desk lamp 2027-01-04")
 		err = l.Finish(b.Context(), Succeeded, false)
 	}
 	if err != nil {
@@ -182,6 +183,7 @@ func BenchmarkQueries(b *testing.B) {
 				{"list", Filter{Limit: 50}},
 				{"list-skill", Filter{Title: "shop.skill_3", Limit: 50}},
 				{"list-rare-caller", Filter{Caller: "nobody", Limit: 50}},
+				{"list-no-match", Filter{Match: "absent", Limit: 50}},
 				{"list-waiting", Filter{Status: Waiting, Caller: "bot", Limit: 50}},
 				{"stats", StatsFilter{}},
 				{"stats-week", StatsFilter{Since: time.Now().Add(-weeks / 4)}},

@@ -20,8 +20,8 @@ type Filter struct {
 	// called it. Engine.Runs finds those of journal format 1 too.
 	Skill     string
 	OuterOnly bool
-	// Match holds words, each of which must be part of the run's title, caller, end user, session or id. The case of ASCII letters
-	// does not count. No index serves it, so it reads the runs that the other fields choose until the page is full.
+	// Match holds words, each of which must be part of the run's title, caller, end user, session, id or input words. The case of
+	// ASCII letters does not count. No index serves it, so it reads the runs that the other fields choose until the page is full.
 	Match string
 	// Since and Until choose the runs that started at or after the one, and before the other.
 	Since, Until time.Time
@@ -133,7 +133,8 @@ func (f Filter) query() (string, []any) {
 	return query, args
 }
 
-const searchedText = "lower(title || ' ' || caller || ' ' || end_user || ' ' || session || ' ' || id)"
+const searchedText = `lower(title || ' ' || caller || ' ' || end_user || ' ' || session || ' ' || id || ' ' ||
+	coalesce((SELECT words FROM run_inputs WHERE run_inputs.run = runs.id), ''))`
 
 // containing returns the LIKE pattern for the texts that hold a word, with ! as its escape character.
 func containing(word string) string {

@@ -60,7 +60,14 @@ func TestListFindsRunsByPartOfAText(t *testing.T) {
 	} {
 		ended(t, s, Start{Run: run}, Succeeded)
 	}
+	for _, words := range []string{"first C7", "A1002 C7"} {
+		l := must(s.Take(t.Context(), "03"))
+		l.SetInputWords(words)
+		check(t, l.Finish(t.Context(), Waiting, true))
+	}
+	check(t, must(s.Take(t.Context(), "03")).GiveBack(t.Context()))
 	for match, want := range map[string]string{
+		"a100": "03 01", "c7 give": "03", "first": "",
 		"a100 REFUND": "01", "Émil": "01", "bot": "01", "退款": "02", "50%": "02", "%!": "02", "k_o": "02", "week": "03 02", "refund local": "",
 	} {
 		if got := strings.Join(ids(t, s, Filter{Match: match}), " "); got != want {

@@ -27,6 +27,7 @@ type Log struct {
 	progress
 	firstCall  [1]Call
 	asksNobody *bool
+	inputWords string
 	queued     bool
 	err        error // why nothing more can be committed
 }
@@ -57,6 +58,8 @@ type finishRequest struct {
 	awaited bool
 	// asksNobody is nil if that is to stay as it is.
 	asksNobody *bool
+	// inputWords is empty if they are to stay as they are.
+	inputWords string
 }
 
 // Append copies records, each one line of JSON, to be committed in order within about 50 ms. The records of one call
@@ -174,7 +177,7 @@ func (l *Log) Finish(ctx context.Context, status string, wait bool) error {
 	if err := l.usable(); err != nil {
 		return err
 	}
-	end.asksNobody = l.asksNobody
+	end.asksNobody, end.inputWords = l.asksNobody, l.inputWords
 	l.end = end
 	s.enqueue(l, 0)
 	if !wait {
@@ -210,6 +213,14 @@ func (l *Log) AsksNobody(holds bool) {
 	l.store.mu.Lock()
 	defer l.store.mu.Unlock()
 	l.asksNobody = &holds
+}
+
+// SetInputWords gives the text by which Filter.Match finds the run once Finish is committed. It replaces any that the run had.
+// Whoever can list the run can learn the text, which must be UTF-8 with no NUL.
+func (l *Log) SetInputWords(words string) {
+	l.store.mu.Lock()
+	defer l.store.mu.Unlock()
+	l.inputWords = words
 }
 
 // GiveBack frees a lease that Take gave and that was not used, and leaves the run with the status that it had.

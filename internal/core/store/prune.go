@@ -182,6 +182,7 @@ func (p *pruning) removeRuns(c *conn, cutoff int64) (more bool, err error) {
 		}
 		c.queue("DELETE FROM orders WHERE run = ?", run.id)
 		c.queue("DELETE FROM run_skills WHERE run = ?", run.id)
+		c.queue("DELETE FROM run_inputs WHERE run = ?", run.id)
 		c.queue("DELETE FROM runs WHERE id = ?", run.id)
 		chunks, err := c.count("DELETE FROM chunks WHERE run = ?", run.id)
 		if err != nil {

@@ -21,6 +21,10 @@ func TestPrune(t *testing.T) {
 		ended(t, s, Start{Run: Run{ID: "3"}, Sources: NewSources(kept)}, Cancelled)
 		ended(t, s, Start{Run: Run{ID: "4", Session: "read"}, Sources: NewSources(kept)}, Waiting)
 		ended(t, s, named("5"), Running)
+		searchable := must(s.Take(ctx, "3"))
+		searchable.SetInputWords("A1002")
+		check(t, searchable.Finish(ctx, Cancelled, true))
+		equal(t, rows(t, s, "run_inputs"), 1)
 		long := begin(t, s, named("6"))
 		for _, id := range []string{"idle", "read", "written"} {
 			check(t, s.Remember(ctx, Session{ID: id}, "early", []byte("1")))
@@ -36,7 +40,7 @@ func TestPrune(t *testing.T) {
 
 		equal(t, ids(t, s, Filter{}), []string{"7", "6", "5", "4"})
 		equal(t, must(s.Files(ctx, "4")), kept)
-		for table, want := range map[string]int{"files": 2, "source_paths": 2, "sources": 1, "chunks": 0} {
+		for table, want := range map[string]int{"files": 2, "source_paths": 2, "sources": 1, "chunks": 0, "run_inputs": 0} {
 			equal(t, rows(t, s, table), want)
 		}
 		for id, want := range map[string]int{"idle": 0, "read": 1, "written": 2} {

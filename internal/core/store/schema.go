@@ -69,6 +69,8 @@ INSERT INTO run_skills SELECT id, '*', FALSE FROM runs;
 CREATE INDEX run_skills_skill ON run_skills (skill, run);
 CREATE TABLE recent_counts (counts BLOB);
 CREATE TABLE check_locks (id BLOB PRIMARY KEY, run TEXT, lease BIGINT, yielder TEXT, changed BIGINT) WITHOUT ROWID;
+`, `
+CREATE TABLE run_inputs (run TEXT PRIMARY KEY, words TEXT) WITHOUT ROWID;
 `}
 }
 

@@ -18,6 +18,12 @@ const flow = flows({
     count: 10000
     lines: '\${{ map(1..10000, {zone: "东区", id: #, note: # == 1 ? "=1+1" : "plain"}) }}'`,
     ),
+    ...card('safe', 'input: {properties: {door: {type: string}, pin: {type: string, x-sensitive: true}}}\nhandler: {value: open}'),
+    ...card(
+      'vault',
+      `input: {properties: {guest: {type: string}, code: {type: string}}}
+handler: {workflow: {steps: [{skill: safe, with: {door: backdoor, pin: '\${{ input.code }}'}}]}}`,
+    ),
     ...card('sheet', 'handler: {spreadsheet: {name: 报表.csv, rows: [{b: 1, a: 2}]}}'),
     ...card(
       'label',
@@ -159,7 +165,7 @@ flow('skills and runs are found, and a back link keeps the filters', async ({ si
   const back = () => page.locator('.page-back').click();
   for (const [words, name] of [
     ['订单退款', 'refund_order'],
-    ['weekly sales report', 'write_weekly_report'],
+    ['销售周报', 'write_weekly_report'],
     ['refund a customer', 'refund_order'],
     ['ledg', 'ledger'],
   ] as const) {
@@ -174,8 +180,8 @@ flow('skills and runs are found, and a back link keeps the filters', async ({ si
   await site.api('/v1/runs', { plan, as: { id: 'ada.lovelace' } });
   const title = 'plan: math.calculate_expression, dates.get_time';
   const findsOnlyIt = async () => {
-    await page.locator('tbody tr').nth(1).waitFor({ state: 'detached' });
     await sees(page, title);
+    await page.locator('tbody tr').nth(1).waitFor({ state: 'detached' });
   };
   await page.goto(`${site.url}/#/runs?skill=math.calculate_expression&since=1h`);
   await findsOnlyIt();
@@ -192,6 +198,27 @@ flow('skills and runs are found, and a back link keeps the filters', async ({ si
   await findsOnlyIt();
   assert.equal(await page.getByLabel('Search requests').inputValue(), 'LOVEL calc');
   await inspect(page, 'runs-filtered');
+});
+
+flow('a run is found by part of a value in its input, but not by what its reader may not see', async ({ site, open }) => {
+  await site.api('/v1/skills/lab.safe/call', { door: 'Harbour\u0000Gate 17', pin: 'hunter22' });
+  // Only the step inside says that the code is sensitive.
+  await site.api('/v1/skills/lab.vault/call', { guest: '张三丰', code: 'sesame99' }, botToken);
+  await site.api('/v1/runs', { plan: 'steps: [{skill: lab.transfer, with: {account: 4455667788, memo: harbour dues}}]' }, botToken);
+  const finds = async (page: Page, words: string) => {
+    const answered = page.waitForResponse((response) => new URL(response.url()).searchParams.get('match') === words);
+    await page.getByLabel('Search requests').fill(words);
+    const titles = ((await (await answered).json()) as { runs: { title: string }[] }).runs.map(({ title }) => title);
+    await sees(page, ...(titles.length > 0 ? titles : ['No run matches']));
+    return titles;
+  };
+  const [owner, bot] = [await open('#/runs'), await open('#/runs', { token: botToken })];
+  assert.deepEqual(await finds(owner, 'HARB'), ['plan: lab.transfer', 'lab.safe']);
+  if (process.env.SHOTS) await inspect(owner, 'runs-by-input');
+  assert.deepEqual(await finds(bot, 'HARB'), ['plan: lab.transfer']);
+  assert.deepEqual(await finds(bot, '556677'), ['plan: lab.transfer']);
+  assert.deepEqual(await finds(bot, '三丰'), ['lab.vault']);
+  for (const hidden of ['hunter', 'sesame', 'backdoor']) assert.deepEqual([hidden, await finds(owner, hidden)], [hidden, []]);
 });
 
 flow('a card says what it needs, takes lists and files without JSON, and brings its answer into view', async ({ site, open }) => {
