@@ -222,7 +222,7 @@ func (s *state) take(answer Answer, prompt *Prompt) (dag.Verdict, error) {
 		s.last = nil
 		if answer.Output == nil {
 			s.output, s.completeness = nil, 0
-			s.warn("a person confirmed that this happened, but gave no output, so its result is null")
+			s.warn(wording.Warning(wording.HappenedWithoutOutput))
 		} else if err := s.shape(r.secrets().Value(answer.Output), nil); err != nil {
 			return 0, &AnswerError{Message: "--output cannot be used: " + r.maskText(err.Error())}
 		}

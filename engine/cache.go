@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/lang/table"
 )
@@ -88,7 +88,7 @@ func (s *state) recalled(kept *cachedResult) dag.Event {
 		s.last = nil
 		err = s.shape(kept.Output, nil)
 		if err == nil {
-			s.degrade(fmt.Sprintf("a stale result from %s ago", kept.Age.Round(time.Second)))
+			s.degrade(wording.New(wording.StaleResult, kept.Age.Round(time.Second)))
 		}
 	} else if kept.Response != nil {
 		s.last = &attempt{Response: kept.Response}

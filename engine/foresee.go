@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
 
@@ -271,7 +272,7 @@ func (s *state) mayYetPass(stage dag.Stage, reads certainty) bool {
 // putOff ends a node that may yet pass. If it is a write it is not shown, so a person is asked when the run reaches it.
 func (s *state) putOff(stage dag.Stage) dag.Event {
 	if stage == dag.Output && s.err != nil {
-		s.warn("put off until the writes before it have been made: " + s.err.Message)
+		s.warn(wording.Warning(wording.PutOff, s.err.Message))
 	}
 	s.err = nil
 	return s.leaveUnknown()

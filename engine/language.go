@@ -11,8 +11,15 @@ import (
 // A run's messages are in English, but for its confirmations, which are in the language of its request. The journal keeps
 // each one's wording beside it, so that a run can be shown in its reader's language whoever started it.
 
-// In returns the result with its errors, questions and reasons in a language. Warnings stay as they are.
+// In returns the result with its errors, questions, reasons and warnings in a language.
 func (r Result) In(language wording.Language) Result {
+	var failures []*wording.Text
+	for _, step := range r.Steps {
+		if step.Error != nil {
+			failures = append(failures, step.Error.Text())
+		}
+	}
+	r.Warnings = wording.WarningsIn(r.Warnings, language, failures...)
 	r.Error, r.Steps, r.Waiting = r.Error.In(language), allIn(r.Steps, language), PromptsIn(r.Waiting, language)
 	return r
 }

@@ -11,6 +11,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/base/diag"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/config"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
@@ -91,7 +92,7 @@ func (r *run) notify() bool {
 			r.pause(func() { err = r.sendNotice(graph, prompts[loop]) })
 		}
 		if err != nil {
-			r.warnings = append(r.warnings, "the on_waiting notification failed: "+r.maskText(err.Error()))
+			r.warnings = append(r.warnings, wording.Warning(wording.NotificationFailed, "on_waiting", r.maskText(err.Error())))
 		}
 	}
 	return loops != nil
@@ -150,7 +151,7 @@ func (r *run) notifyFailure() {
 		r.pause(func() { err = r.runNotice(graph, fmt.Sprint("on_failed ", r.id, " ", r.failures), input) })
 	}
 	if err != nil && !errors.Is(err, store.ErrKeyReused) {
-		r.warnings = append(r.warnings, "the on_failed notification failed: "+r.maskText(err.Error()))
+		r.warnings = append(r.warnings, wording.Warning(wording.NotificationFailed, "on_failed", r.maskText(err.Error())))
 	}
 }
 

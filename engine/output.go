@@ -242,11 +242,11 @@ func (s *state) standIn() error {
 	fallback, call := s.node.StandIn()
 	s.last = nil
 	var err error
-	source := "a stand-in value"
+	source := wording.New(wording.StandInValue)
 	if call == nil {
 		err = s.shape(fallback.Value.Eval(cardEnv{s}))
 	} else {
-		source, err = "the result of "+call.Step.Callee.ID, s.shape(s.run.visible(call), nil)
+		source, err = wording.New(wording.ResultOf, call.Step.Callee.ID), s.shape(s.run.visible(call), nil)
 	}
 	if err == nil {
 		s.degrade(source)
@@ -255,9 +255,9 @@ func (s *state) standIn() error {
 }
 
 // degrade says what stands in for the call's own result, and why.
-func (s *state) degrade(source string) {
+func (s *state) degrade(source *wording.Text) {
 	cause := s.node.Replacing()
-	warning := fmt.Sprintf("this is %s, because %s failed: %s", source, s.node.Skill().ID, s.run.errorAt(cause).Message)
+	warning := wording.Warning(wording.StandsIn, source, s.node.Skill().ID, s.run.errorAt(cause).Message)
 	s.degraded = true
 	s.warn(warning)
 	if cause != s.node || s.err.Code == skill.InvalidOutput {

@@ -6,6 +6,7 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
 
@@ -28,7 +29,7 @@ func (s *state) conclude() {
 		s.unlock()
 		s.clearTimeout()
 		if n.Status == dag.Succeeded && s.completeness < lowCompleteness && callee.Output != nil && s.output != nil && n.Same == nil {
-			s.warn(fmt.Sprintf("only %.0f%% of the result's fields are filled", 100*s.completeness))
+			s.warn(wording.Warning(wording.FewFieldsFilled, fmt.Sprintf("%.0f%%", 100*s.completeness)))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -82,8 +81,7 @@ func (r *run) result() *Result {
 		result.Error = r.shownFailure(root)
 		if cause := root.Cause; r.past != nil && !result.Undone && cause.Worked() && r.errorAt(cause).Fate == skill.Broke {
 			question := r.digests.identify(Prompt{Step: cause.Path(), Kind: dag.Outcome})
-			result.Warnings = append(result.Warnings, fmt.Sprintf("a resume does not repeat %s, which may have done its work; "+
-				"if it did not, `skillrun runs resolve %s --not-happened --digest %s` tries it again", cause.Path(), r.id, question.Digest))
+			result.Warnings = append(result.Warnings, wording.Warning(wording.NotRepeatedOnResume, cause.Path(), r.id, question.Digest))
 		}
 	case r.machine.Overdue():
 		result.Status = dag.Failed

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/parallel"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 	"skillrun/internal/lang/yamlx"
@@ -70,9 +70,7 @@ func (e *Engine) join(ctx context.Context, job Job, id string) (*Result, error) 
 	}
 	result, err := e.Outcome(context.WithoutCancel(ctx), id)
 	if err == nil && job.needsDeliveryKey() && result.Status.Ended() {
-		result.Warnings = append(result.Warnings, fmt.Sprintf(
-			"this is the result of the same call made at %s, which had not been delivered, so it was not made twice",
-			report.Started.UTC().Format(time.RFC3339)))
+		result.Warnings = append(result.Warnings, wording.Warning(wording.UndeliveredResult, report.Started.UTC().Format(time.RFC3339)))
 	}
 	return result, err
 }

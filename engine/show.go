@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
@@ -62,7 +63,7 @@ type Report struct {
 	hasItemsToRetry bool
 }
 
-// CanRetry reports whether the run has stopped with items that Retry would make again.
+// CanRetry reports whether the run has stopped with items that Retry would make again, and that may then succeed.
 func (r *Report) CanRetry() bool {
 	return r.hasItemsToRetry && !r.cancelled && r.Status != dag.Running && r.Status != dag.Cancelled
 }
@@ -298,7 +299,7 @@ func (b *reportBuilder) conclude() {
 	slices.SortFunc(b.Waiting, func(x, y Prompt) int { return cmp.Or(b.steps[x.Step]-b.steps[y.Step], cmp.Compare(x.Step, y.Step)) })
 	setLoopDigests(b.Waiting)
 	if abandoned {
-		b.Warnings = append(b.Warnings, "no process is working on this run; `skillrun runs resume "+b.RunID+"` continues it")
+		b.Warnings = append(b.Warnings, wording.Warning(wording.RunAbandoned, b.RunID))
 		b.Error = doubtAmong(b.Waiting)
 		if b.Error != nil {
 			b.Status = dag.Waiting

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"strings"
 
 	"skillrun/engine/skill"
@@ -36,21 +35,21 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 	}
 	if s.graph != nil && s.graph.Plan != nil {
 		for _, part := range s.graph.Plan.Unmet {
-			l.add("no skill can do this part of the request: " + part)
+			l.add(wording.Warning(wording.PartUnmet, part))
 		}
 	}
 	switch {
 	case n.Status == dag.Failed && n.Tolerated() && n.Cause != nil:
-		lead := "failed, and the run went on without it: "
+		key := wording.WentOnWithout
 		if n.InPreview() {
-			lead = "would fail, and the run would go on without it: "
+			key = wording.WouldGoOnWithout
 		}
 		err := failure()
 		if err.Reason != skill.OncePerReason || l.countDuplicate(n) <= maxDuplicateWarnings {
-			own = append(own, lead+err.Message)
+			own = append(own, wording.Warning(key, err.Message))
 		}
 	case n.Status == dag.Skipped && n.Cause != nil:
-		own = append(own, "skipped, because "+s.skipReason().In(wording.English))
+		own = append(own, wording.Warning(wording.SkippedBecause, s.skipReason()))
 	}
 	for _, warning := range own {
 		l.add(strings.TrimPrefix(l.run.withRow(n.Path(), n).In(wording.English)+": "+warning, ": "))
@@ -79,16 +78,15 @@ func (l *warningList) countDuplicate(n *dag.Node) int {
 
 // lines ends the list, and returns it.
 func (l *warningList) lines() []string {
-	verb := "refused"
+	key := wording.MoreDuplicates
 	if l.run.Preview {
-		verb = "would refuse"
+		key = wording.MoreDuplicatesInPreview
 	}
 	for _, step := range l.crowded {
-		l.add(fmt.Sprintf("%s: once_per %s %d more of its items, which `skillrun runs show %s` lists",
-			step, verb, l.duplicates[step]-maxDuplicateWarnings, l.run.id))
+		l.add(step + ": " + wording.Warning(key, l.duplicates[step]-maxDuplicateWarnings, l.run.id))
 	}
 	if l.count > maxWarnings {
-		return append(l.shown, fmt.Sprintf("and %d more warnings, which are shown with their steps", l.count-maxWarnings))
+		return append(l.shown, wording.Warning(wording.MoreWarnings, l.count-maxWarnings))
 	}
 	return l.shown
 }

@@ -37,6 +37,7 @@ type StepResult struct {
 
 // In returns the step with its error and its reason in a language.
 func (s StepResult) In(language wording.Language) StepResult {
+	s.Warnings = wording.WarningsIn(s.Warnings, language)
 	s.Error, s.Reason = s.Error.In(language), s.ReasonWording.Restate(s.Reason, language)
 	return s
 }

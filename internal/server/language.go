@@ -1,6 +1,8 @@
 package server
 
 import (
+	"slices"
+
 	"skillrun/engine"
 	"skillrun/engine/setup"
 	"skillrun/engine/skill"
@@ -37,9 +39,14 @@ func (x *exchange) inLanguage(answer any) any {
 	case skill.StepResult:
 		return answer.In(language)
 	case *chat.Reply:
-		return answer.In(language)
+		return x.reply(answer)
 	case *chat.Conversation:
-		return answer.In(language)
+		shown := *answer
+		shown.Turns = slices.Clone(answer.Turns)
+		for i, turn := range shown.Turns {
+			shown.Turns[i].Reply = withWarningsIn(turn.Reply, language)
+		}
+		return shown.In(language)
 	}
 	return answer
 }
@@ -51,7 +58,16 @@ func (x *exchange) explain(err error) *app.Failure {
 
 func (x *exchange) reply(reply *chat.Reply) *chat.Reply {
 	if language := x.language(); language != "" {
-		return reply.In(language)
+		return withWarningsIn(reply, language).In(language)
 	}
 	return reply
+}
+
+func withWarningsIn(reply *chat.Reply, language wording.Language) *chat.Reply {
+	if reply == nil {
+		return nil
+	}
+	shown := *reply
+	shown.Warnings = wording.WarningsIn(reply.Warnings, language)
+	return &shown
 }

@@ -3,7 +3,6 @@ package httpcall
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/lang/expr"
 )
 
@@ -88,7 +88,7 @@ func (e *endpoint) gather(ctx context.Context, call *skill.Call, t *transfer) (s
 		case next == nil:
 			return response, nil
 		case number == p.max:
-			response.CutOff = fmt.Sprintf("only the first %d pages were read; ask for less, or raise the card's pages.max", p.max)
+			response.CutOff = wording.Warning(wording.OnlyFirstPages, p.max)
 			return response, nil
 		}
 		env = atPage(call.Env, number+1, next)

@@ -17,7 +17,9 @@ func (s sentence) in(language Language) string {
 
 var sentences = sync.OnceValue(func() map[Key]sentence {
 	all := headings()
-	for _, table := range []map[Key]sentence{links(), inputSentences(), runSentences(), questionSentences(), refusalSentences()} {
+	for _, table := range []map[Key]sentence{
+		links(), inputSentences(), runSentences(), questionSentences(), refusalSentences(), warningSentences(),
+	} {
 		maps.Copy(all, table)
 	}
 	return all

@@ -101,3 +101,28 @@ func TestAWordingIsDroppedWhenItsMessageIsMaskedWithoutIt(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestEveryWarningIsRecognizedFromItsEnglish(t *testing.T) {
+	for key := range warningSentences() {
+		text := New(key, "one", "two", "three")
+		for _, want := range []*Text{text, New(Colon, "each[0]/pay", text)} {
+			if got := WarningsIn([]string{want.In(English)}, Chinese)[0]; got != want.In(Chinese) {
+				t.Errorf("got %q, want %q", got, want.In(Chinese))
+			}
+		}
+	}
+}
+
+func TestAWarningKeepsTheWordsThatTheTablesLack(t *testing.T) {
+	denial := New(DeniedBecause, "ana", "too dear")
+	for english, want := range map[string]string{
+		"pay: stock is low": "pay: stock is low",
+		"b: " + Warning(SkippedBecause, New(ReadsFailed, "a")): "b：已跳过，因为它用到的 a 失败了",
+		Warning(WentOnWithout, "HTTP 500: {1} ***"):            "失败了，运行已略过它继续：HTTP 500: {1} ***",
+		Warning(WentOnWithout, denial):                         "失败了，运行已略过它继续：ana 已拒绝，理由是：too dear；请勿重试",
+	} {
+		if got := WarningsIn([]string{english}, Chinese, denial)[0]; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package wording
+
+// These are the common warnings of a run.
+const (
+	WentOnWithout           Key = "went_on_without"
+	WouldGoOnWithout        Key = "would_go_on_without"
+	SkippedBecause          Key = "skipped_because"
+	PartUnmet               Key = "part_unmet"
+	MoreDuplicates          Key = "more_duplicates"
+	MoreDuplicatesInPreview Key = "more_duplicates_in_preview"
+	MoreWarnings            Key = "more_warnings"
+	NotRepeatedOnResume     Key = "not_repeated_on_resume"
+	RunAbandoned            Key = "run_abandoned"
+	FewFieldsFilled         Key = "few_fields_filled"
+	HappenedWithoutOutput   Key = "happened_without_output"
+	PutOff                  Key = "put_off"
+	UndeliveredResult       Key = "undelivered_result"
+	NotificationFailed      Key = "notification_failed"
+	OnlyFirstPages          Key = "only_first_pages"
+	StandsIn                Key = "stands_in"
+	StandInValue            Key = "stand_in_value"
+	StaleResult             Key = "stale_result"
+	ResultOf                Key = "result_of"
+	BetterSkillNotReady     Key = "better_skill_not_ready"
+	ChosenByKeywords        Key = "chosen_by_keywords"
+	PlannedAgain            Key = "planned_again"
+)
+
+func warningSentences() map[Key]sentence {
+	return map[Key]sentence{
+		WentOnWithout:    {"failed, and the run went on without it: {1}", "失败了，运行已略过它继续：{1}"},
+		WouldGoOnWithout: {"would fail, and the run would go on without it: {1}", "将会失败，运行会略过它继续：{1}"},
+		SkippedBecause:   {"skipped, because {1}", "已跳过，因为{1}"},
+		PartUnmet:        {"no skill can do this part of the request: {1}", "没有技能能完成请求的这一部分：{1}"},
+		MoreDuplicates: {
+			"once_per refused {1} more of its items, which `skillrun runs show {2}` lists",
+			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2}` 查看",
+		},
+		MoreDuplicatesInPreview: {
+			"once_per would refuse {1} more of its items, which `skillrun runs show {2}` lists",
+			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2}` 查看",
+		},
+		MoreWarnings: {"and {1} more warnings, which are shown with their steps", "另有 {1} 条警告，见各自的步骤"},
+		NotRepeatedOnResume: {
+			"a resume does not repeat {1}, which may have done its work; " +
+				"if it did not, `skillrun runs resolve {2} --not-happened --digest {3}` tries it again",
+			"{1} 可能已经生效，继续运行时不会重做；如果并未生效，可用 `skillrun runs resolve {2} --not-happened --digest {3}` 重试",
+		},
+		RunAbandoned: {
+			"no process is working on this run; `skillrun runs resume {1}` continues it",
+			"没有进程在处理这次运行；可用 `skillrun runs resume {1}` 继续",
+		},
+		FewFieldsFilled: {"only {1} of the result's fields are filled", "结果中只有 {1} 的字段有值"},
+		HappenedWithoutOutput: {
+			"a person confirmed that this happened, but gave no output, so its result is null",
+			"有人确认它已执行，但没有提供输出，因此结果为 null",
+		},
+		PutOff: {"put off until the writes before it have been made: {1}", "推迟到它之前的写入完成之后：{1}"},
+		UndeliveredResult: {
+			"this is the result of the same call made at {1}, which had not been delivered, so it was not made twice",
+			"这是 {1} 那次相同调用的结果；当时未能送达，因此没有重复调用",
+		},
+		NotificationFailed: {"the {1} notification failed: {2}", "{1} 通知发送失败：{2}"},
+		OnlyFirstPages: {
+			"only the first {1} pages were read; ask for less, or raise the card's pages.max",
+			"只读取了前 {1} 页；请缩小范围，或调大卡片的 pages.max",
+		},
+		StandsIn:     {"this is {1}, because {2} failed: {3}", "这是{1}，因为 {2} 失败了：{3}"},
+		StandInValue: {"a stand-in value", "备用值"},
+		StaleResult:  {"a stale result from {1} ago", " {1} 之前的旧结果"},
+		ResultOf:     {"the result of {1}", " {1} 的结果"},
+		BetterSkillNotReady: {
+			"{1} may fit the request better, but is not ready to run: {2}",
+			"{1} 可能更适合这个请求，但尚未就绪：{2}",
+		},
+		ChosenByKeywords: {"skills were chosen by keywords only, not by meaning: {1}", "只按关键词而未按语义挑选技能：{1}"},
+		PlannedAgain:     {"round {1} failed, and was planned again: {2}", "第 {1} 轮失败了，已重新规划：{2}"},
+	}
+}
