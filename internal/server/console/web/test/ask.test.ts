@@ -300,7 +300,8 @@ flow('a first message whose reply is lost is found, and a sign-out leaves nothin
   const page = await open('#/ask', { refusals: [0] });
   await loseReply(page, /\/v1\/chat$/);
   await box(page).fill('flights from Beijing to Shanghai on ' + nextWeek);
-  await button(page, 'Send').dblclick();
+  // A slow hand's second click comes after the first has been answered.
+  await button(page, 'Send').dblclick({ delay: 150 });
   await sees(page.getByRole('log').getByRole('table'), 'CA1831');
   assert.deepEqual(await page.getByRole('log').getByRole('columnheader').allInnerTexts(), ['flight_no', 'departs', 'arrives']);
   await sees(page, 'No model was asked.');
