@@ -202,7 +202,7 @@ func (r *run) stay() bool {
 	deadline, began := r.deadline, r.now
 	r.deadline = skill.Forever
 	if r.Trial != nil {
-		r.origin = r.origin.Add(-next.Sub(r.present()))
+		r.passTime(next.Sub(r.present()))
 	} else {
 		r.alarms.staying = true
 		r.changed.Broadcast()

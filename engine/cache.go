@@ -110,7 +110,7 @@ func (s *state) recalled(kept *cachedResult) dag.Event {
 func (s *state) keepResult() {
 	r, callee := s.run, s.node.Skill()
 	keep := callee.StaleAge()
-	if keep == 0 || r.Store == nil || s.cached || s.degraded || s.node.Same != nil {
+	if keep == 0 || r.Store == nil || r.Trial != nil || s.cached || s.degraded || s.node.Same != nil {
 		return
 	}
 	s.keyCache()

@@ -95,7 +95,7 @@ func (e *Engine) PrepareCall(ctx context.Context, job Job, now time.Time, vet fu
 		"input": r.input, "caller": map[string]any{"id": r.Caller.ID, "key": r.Caller.Key(), "claims": r.Caller.Claims},
 	}, run: r}
 	for _, check := range slices.Concat(callee.ChecksAt(dag.Input), callee.ChecksAt(dag.Ready)) {
-		err = refusalBy(check, env)
+		err = r.refusalBy(check, env)
 		if err != nil {
 			return nil, err
 		}
@@ -104,8 +104,11 @@ func (e *Engine) PrepareCall(ctx context.Context, job Job, now time.Time, vet fu
 }
 
 // refusalBy returns the error of a check that fails a call, or nil.
-func refusalBy(check *skill.Check, env expr.Env) error {
+func (r *run) refusalBy(check *skill.Check, env expr.Env) error {
 	holds, err := check.If.Test(env)
+	if holds && r.rules.checkHeld != nil {
+		r.rules.checkHeld(check)
+	}
 	if err != nil || !holds || check.Verdict != skill.Fail {
 		return err
 	}

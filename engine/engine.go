@@ -197,7 +197,7 @@ func (e *Engine) startOrJoin(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Store != nil {
+	if e.Store != nil && (job.Trial == nil || job.Trial.Resumable) {
 		existing, err := r.begin()
 		if err != nil {
 			return nil, err

@@ -70,7 +70,7 @@ func isClaimed(history store.History, today *catalog.Snapshot) bool {
 // openHistories must come before a write takes the keys and quotas that cover it. It is called without the run's lock.
 func (t *task) openHistories() error {
 	r := t.run
-	if r.Store == nil || r.rules.ignoresOncePer {
+	if r.Store == nil {
 		return nil
 	}
 	for _, n := range coveredBy(t.node, func(callee *dag.Skill) bool { return callee.OncePer != nil || callee.Quota != nil }) {

@@ -78,9 +78,6 @@ func coveredBy(n *dag.Node, hasGuard func(*dag.Skill) bool) []*dag.Node {
 
 func (s *state) claim(key string) error {
 	r, callee := s.run, s.node.Skill()
-	if r.rules.ignoresOncePer {
-		return nil
-	}
 	if r.Store == nil {
 		return skill.Errorf(skill.Forbidden, "%s has once_per, but %v", callee.ID, errNoJournal)
 	}

@@ -13,7 +13,7 @@ import (
 // foreseeKey notes the once_per key of a previewed write, if it is sure that the write is made, and with what key.
 func (s *state) foreseeKey() error {
 	r, ahead, once := s.run, s.ahead(), s.node.Skill().OncePer
-	if once == nil || !r.afterFormat1 || r.rules.ignoresOncePer {
+	if once == nil || !r.afterFormat1 {
 		return nil
 	}
 	mayHaveExpired := ahead.changes.waited && once.Within != skill.Forever

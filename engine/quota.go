@@ -75,7 +75,7 @@ func (t *task) takeQuotas() error {
 		// A workflow pays once, with its first write.
 		use, message, hasPaid := r.state(n).quota, r.state(n).quotaMessage, n.Worked()
 		r.mu.Unlock()
-		if hasPaid || r.rules.ignoresOncePer {
+		if hasPaid {
 			continue
 		}
 		if r.Store == nil {

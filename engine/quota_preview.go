@@ -58,7 +58,7 @@ type quotaName struct{ skill, per string }
 // warning counts a write and those inside its card. It returns why a quota would or might refuse it, or "".
 func (f *quotaForecast) warning(write *dag.Node) (warning string) {
 	r := f.run
-	if r.Store == nil || r.rules.ignoresOncePer {
+	if r.Store == nil {
 		return ""
 	}
 	// A workflow pays only with its first write, so its use is pending until one of those has fitted.

@@ -139,9 +139,8 @@ type runRules struct {
 	journalsStarts bool
 	// hasSuccessor says that another driver takes over if this one lets go, so a failure of the journal need not fail the run.
 	hasSuccessor bool
-	// These pass over rate limits and concurrency, once_per and quota, allowed_callers, missing secrets and connections,
-	// and on_waiting.
-	unthrottled, ignoresOncePer, admitsAnyCaller, needsNoSetup, sendsNoNotices bool
+	// These pass over rate limits and concurrency, allowed_callers, missing secrets and connections, and on_waiting.
+	unthrottled, admitsAnyCaller, needsNoSetup, sendsNoNotices bool
 	// takesNoLocks passes over check locks.
 	takesNoLocks bool
 	// checkHeld, if it is set, is told of each check whose condition holds.

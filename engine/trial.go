@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"sync/atomic"
 	"time"
 
 	"skillrun/engine/skill"
@@ -12,9 +13,11 @@ import (
 	"skillrun/internal/lang/expr"
 )
 
-// Trial makes a job a test of a card, for an engine with no journal or a scratch one. Waits take no time, and nothing is
-// remembered. Every function must be set.
+// Trial makes a job a test of a card. The engine's store must be a scratch one that tells the time by Present. Waits take no
+// time, and only once_per and quota remember anything. Every function must be set.
 type Trial struct {
+	// Resumable journals the runs, which otherwise stay in memory until they end.
+	Resumable bool
 	// Live keeps the real secrets and the real waits between attempts. Otherwise every secret reads as the mask,
 	// nothing need be set up, no rate is limited, and a wait only moves the run's clock on.
 	Live bool
@@ -32,6 +35,8 @@ type Trial struct {
 	// Given is asked once a call's arguments are valid. If it answers, the call ends so, and nothing of it runs.
 	// A run that is resumed asks again about the calls that it has made, and must get the same answers.
 	Given func(n *dag.Node, input map[string]any) (output any, failure *skill.Error, given bool)
+	// HasStandIn reports whether Given answers every call of a step.
+	HasStandIn func(*dag.Step) bool
 	// Event gives the data of the event that a step waits for, or nil if the wait is to time out. Its error fails the step.
 	Event func(*dag.Node, Prompt) (data map[string]any, failure *skill.Error)
 	// Approval is told of an approval when it is asked and when it escalates, and says what becomes of it: Approve, Deny, or "" to
@@ -41,6 +46,8 @@ type Trial struct {
 	Handle func(context.Context, *dag.Node, *skill.Call) (skill.Response, error)
 	// Held is told of each check whose condition holds.
 	Held func(*skill.Check)
+	// Undone is told of each undo that has succeeded, with the path of the write that it reversed.
+	Undone func(write string, undo skill.StepResult)
 	// Ended gets what the card's expressions read at the end of the run.
 	Ended func(expr.Env)
 
@@ -48,6 +55,15 @@ type Trial struct {
 	unanswered []*dag.Node
 	// began holds the test's time at the start of each run, by the run's id.
 	began map[string]time.Time
+	// skipped is how much time the waits of a run that is not Resumable have passed over.
+	skipped atomic.Int64
+	// refusals holds what once_per and quota made of each write that has a stand-in, since a replay must find the same.
+	refusals map[string]error
+}
+
+// Present is the time in the test. If Now is set, only a new Now or a wait moves it.
+func (t *Trial) Present() time.Time {
+	return cmp.Or(t.Now, time.Now()).Add(time.Duration(t.skipped.Load()))
 }
 
 // adapt turns a new or restored run into a test.
@@ -60,7 +76,7 @@ func (t *Trial) adapt(r *run) {
 	r.executor, r.carryOut = trialExecutor{r.localExecutor(), t}, t.carryOut
 	r.rules = runRules{
 		unthrottled: !t.Live, needsNoSetup: !t.Live, admitsAnyCaller: t.AnyCaller,
-		ignoresOncePer: true, takesNoLocks: true, sendsNoNotices: true, checkHeld: t.Held,
+		takesNoLocks: true, sendsNoNotices: true, checkHeld: t.Held,
 	}
 }
 
@@ -101,6 +117,9 @@ func (e trialExecutor) prepare(ctx context.Context, spec *attemptSpec) (prepared
 // carryOut skips waits and approvals, and ends the calls whose output the test gives. It leaves the rest to the run.
 func (t *Trial) carryOut(s *state, c dag.Command) (event dag.Event, answered bool) {
 	switch {
+	case c.Op == dag.Report:
+		t.noteEnd(s)
+		return s.carryOut(c)
 	case c.Op == dag.Sleep && !t.Live:
 		s.run.skip(c.Delay)
 		fallthrough
@@ -118,34 +137,62 @@ func (t *Trial) carryOut(s *state, c dag.Command) (event dag.Event, answered boo
 		if s.asksFirst() != (c.Stage == dag.Ready) || s.node.InPreview() && s.node.Step.Writes {
 			break
 		}
-		if output, failure, given := t.Given(s.node, s.input); given {
-			return s.endAs(output, failure), true
+		if ended, given := s.endAsGiven(); given {
+			return ended, true
 		}
 	}
 	return event, true
+}
+
+func (t *Trial) noteEnd(s *state) {
+	n := s.node
+	if n.Skill() == nil || n.InPreview() {
+		return
+	}
+	s.freeGuards()
+	if n.Frame.Role == dag.Undo && n.Status == dag.Succeeded {
+		t.Undone(n.Parent().Path(), s.run.hidden.step(s.stepResult()))
+	}
 }
 
 // asksFirst reports whether a call gets its stand-in only once it is ready, and not as soon as its arguments are valid.
 func (s *state) asksFirst() bool {
 	trial, callee := s.run.Trial, s.node.Skill()
 	isGuarded := callee.Approval != nil || len(callee.ChecksAt(dag.Ready)) > 0 || s.node.NeedsConfirmation()
-	return trial.AsksFirst && callee.Approval != nil || trial.ChecksWrites && callee.Writes && isGuarded
+	return trial.AsksFirst && callee.Approval != nil || trial.ChecksWrites && callee.Writes && isGuarded ||
+		trial.runsDependenciesForGuards(callee)
 }
 
-func (s *state) endAs(output any, failure *skill.Error) dag.Event {
+// endAsGiven ends a call with its stand-in, if it has one, unless once_per or a quota refuses it.
+func (s *state) endAsGiven() (event dag.Event, given bool) {
+	output, failure, given := s.run.Trial.Given(s.node, s.input)
+	if !given {
+		return event, false
+	}
+	if refusal := s.run.Trial.guardStandIn(s); refusal != nil {
+		return s.failed(dag.Input, refusal), true
+	}
 	if failure == nil {
 		s.output, s.completeness = output, 1
-		return dag.Event{Node: s.node, Verdict: dag.Given}
+		return dag.Event{Node: s.node, Verdict: dag.Given}, true
 	}
-	event := s.failed(dag.Input, failure)
+	event = s.failed(dag.Input, failure)
 	event.Failure.Replaceable = failure.Code.Transient() || !s.node.Skill().Writes && spoilsOutput(failure.Code)
-	return event
+	return event, true
+}
+
+// passTime moves the clock of a test's run on.
+func (r *run) passTime(length time.Duration) {
+	r.origin = r.origin.Add(-length)
+	r.tick()
+	if !r.Trial.Resumable {
+		r.Trial.skipped.Store(int64(r.now))
+	}
 }
 
 // skip moves the run's clock on, and stops the workflows whose time that uses up.
 func (r *run) skip(delay time.Duration) {
-	r.origin = r.origin.Add(-delay)
-	r.tick()
+	r.passTime(delay)
 	for _, a := range r.alarms.byName {
 		if a.isTimeout && !a.at.IsZero() && !a.at.After(r.present()) {
 			r.enqueue(r.machine.Apply(r.state(a.node).expire()))
@@ -190,10 +237,9 @@ func (s *state) answerAsTested(prompt Prompt) {
 	action := r.Trial.Approval(s.node, prompt)
 	if action == Approve && s.node.Deps == nil {
 		// With dependencies, the call is checked again, and gets its stand-in then.
-		output, failure, given := r.Trial.Given(s.node, s.input)
-		if given {
+		if ended, given := s.endAsGiven(); given {
 			r.dropAsk(s.node)
-			r.apply(s.endAs(output, failure))
+			r.apply(ended)
 			return
 		}
 	}

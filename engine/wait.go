@@ -92,7 +92,8 @@ func approvalTerms(approval *skill.Approval) *waitCondition {
 	return &waitCondition{length: min(approval.Expires, longestWait), hasLength: approval.Expires > 0, escalates: approval.Escalate}
 }
 
-// questionTerms returns nil for a confirmation or a choice that does not expire. None does in a trial, whose clock jumps.
+// questionTerms returns nil for a confirmation or a choice that does not expire. In a trial, whose clock jumps,
+// the conversation sees to that.
 func (s *state) questionTerms() *waitCondition {
 	r := s.run
 	if r.QuestionTimeout == 0 || r.Trial != nil || s.node.MustBeAnswered() {

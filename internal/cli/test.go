@@ -108,6 +108,9 @@ func printTests(out *screen.Screen, report *cardtest.Report) {
 	for _, test := range report.Tests {
 		if len(test.Failures) == 0 {
 			out.Println(screen.Good.Of("ok    "), test.Skill, ": ", test.Name)
+			for _, note := range test.Notes {
+				out.Println("      ", screen.Caution.Of("note: "), note)
+			}
 			continue
 		}
 		out.Println(screen.Bad.Of("FAIL  "), screen.Bold.Of(test.Skill+": "+test.Name))

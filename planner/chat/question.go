@@ -34,6 +34,14 @@ func tellWithdrawn(why string, language wording.Language) string {
 	return wording.New(wording.NotAgreed).In(language)
 }
 
+// now is the time by which questions expire. A card's test has its own.
+func (t *turnTaker) now() time.Time {
+	if t.Job.Trial != nil {
+		return t.Job.Trial.Present()
+	}
+	return time.Now()
+}
+
 // questionFor words a run's prompt for the person.
 func (t *turnTaker) questionFor(p *plan, prompt engine.Prompt) *turnEnd {
 	question := &Question{
@@ -46,7 +54,7 @@ func (t *turnTaker) questionFor(p *plan, prompt engine.Prompt) *turnEnd {
 	}
 	if question.Expires.IsZero() {
 		// The engine keeps a choice open that is about a write which was sent, but the conversation must go on.
-		question.Expires = time.Now().Add(t.Job.Snapshot.Config.Limits.QuestionTimeout)
+		question.Expires = t.now().Add(t.Job.Snapshot.Config.Limits.QuestionTimeout)
 	}
 	question.Text = t.transcript.Mask(questionText(prompt, wording.Language(t.language())))
 	question.wording = wording.Translated(func(language wording.Language) string {
@@ -128,7 +136,7 @@ func (t *turnTaker) decide(ctx context.Context, opened *turnStart, request plann
 	opened.Decision = &decision{Withdrawn: notConfirmed}
 	var used llm.Usage
 	switch {
-	case time.Now().After(question.Expires):
+	case t.now().After(question.Expires):
 		opened.Decision.Withdrawn = expired
 		return used, nil
 	case button == nil && !t.wasSeen(t.lastTurn()):

@@ -1,13 +1,10 @@
 package cardtest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"skillrun/engine"
 	"skillrun/engine/catalog"
@@ -17,7 +14,6 @@ import (
 	"skillrun/internal/base/value"
 	"skillrun/internal/core/config"
 	"skillrun/internal/core/dag"
-	"skillrun/internal/core/store"
 	"skillrun/internal/lang/expr"
 	"skillrun/planner"
 	"skillrun/planner/chat"
@@ -38,20 +34,12 @@ type dialogue struct {
 }
 
 // converse takes the turns until one fails, and returns how it did.
-func (t *trial) converse(ctx context.Context) diag.List {
-	scratch, err := os.MkdirTemp("", "skillrun-turns-")
-	if err != nil {
-		return diag.List{diag.Errorf(t.node.Pos, failed, "there is no room for the conversation's journal: %v", err)}
-	}
-	defer os.RemoveAll(scratch)
-	journal := store.Open(scratch)
-	defer journal.Close()
-
+func (t *trial) converse(ctx context.Context, runner *engine.Engine, rules *engine.Trial) diag.List {
 	d := &dialogue{trial: t, standIns: t.given.calls, decided: map[string]*answer{}}
-	loop, options := d.prepare(journal)
+	loop, options := d.prepare(runner, rules)
 	for i, turn := range t.turns {
 		d.script.answers, d.standIns, d.ended, d.rejection = turn.model, slices.Concat(turn.calls, d.standIns), nil, ""
-		d.now, options.Job.Trial.Now = turn.now, turn.now
+		d.undos, rules.Now = []any{}, turn.now
 		// The key keeps a turn from passing for a resend of the one before.
 		options.Job.IdempotencyKey = fmt.Sprint(i)
 		reply, err := loop.Say(ctx, chat.Message{Text: turn.user, Session: "test", Agent: t.card.Ref()}, options)
@@ -65,14 +53,14 @@ func (t *trial) converse(ctx context.Context) diag.List {
 	return nil
 }
 
-func (d *dialogue) prepare(journal *store.Store) (*chat.Loop, chat.Options) {
+func (d *dialogue) prepare(runner *engine.Engine, rules *engine.Trial) (*chat.Loop, chat.Options) {
 	snapshot, plans := d.snapshot, &planner.Planner{Models: d.models}
 	if !d.live {
 		snapshot, plans.Models = snapshot.AssumingSetUp(), &d.script
 	}
-	plans.Now = func() time.Time { return cmp.Or(d.now, time.Now()) }
+	plans.Now = rules.Present
 	loop := &chat.Loop{
-		Engine: &engine.Engine{Store: journal}, Planner: plans, Snapshot: func() *catalog.Snapshot { return snapshot },
+		Engine: runner, Planner: plans, Snapshot: func() *catalog.Snapshot { return snapshot },
 		Request: func(_ context.Context, text string, _ skill.Caller) (planner.Request, error) {
 			return planner.Request{
 				Text: text, Caller: d.caller.Name, Refuse: func(*dag.Skill) string { return "" },
@@ -80,9 +68,8 @@ func (d *dialogue) prepare(journal *store.Store) (*chat.Loop, chat.Options) {
 			}, nil
 		},
 	}
-	rules := d.rules()
 	// Each plan is a run of its own, so they cannot share an id.
-	rules.RunID, rules.Given, rules.ChecksWrites = "", d.callGiven, true
+	rules.RunID, rules.Given, rules.ChecksWrites, rules.Resumable = "", d.callGiven, true, true
 	job := engine.Job{Caller: d.caller, Sequential: true, Trial: rules, Driving: engine.Driving{Watch: d.noteStep}}
 	return loop, chat.Options{Job: job}
 }
@@ -152,7 +139,7 @@ func (d *dialogue) turnValues(reply *chat.Reply) expr.Values {
 	values, _ := value.From(map[string]any{
 		"calls": lists["calls"], "writes": lists["writes"], "failures": lists["failures"],
 		"reply": reply.Reply, "question": reply.Question, "error": reply.Error, "warnings": append([]string{}, reply.Warnings...),
-		"rejection": d.rejection,
+		"rejection": d.rejection, "undos": d.undos,
 	})
 	return values.(map[string]any)
 }

@@ -108,7 +108,7 @@ func (t *trial) ending(result *engine.Result) ending {
 		"warnings": warnings, "degraded": len(result.Steps) > 0 && result.Steps[0].Degraded,
 	}
 	own["approvals"], own["approval"] = t.approvalValues()
-	own["waits"] = t.waitValues()
+	own["waits"], own["undos"] = t.waitValues(), t.undos
 	own["confirm"] = t.confirmSentences()
 	if count := len(t.requests); count > 0 {
 		own["request"] = t.requests[count-1]

@@ -67,6 +67,7 @@ func Scope(snapshot *catalog.Snapshot, card *dag.Skill) dag.Scope {
 		"request": nil, "requests": schema.ListOf(nil), "error": failure.OrNull(),
 		"warnings": schema.ListOf(text), "degraded": schema.Of(schema.Bool), "confirm": confirmType(card),
 		"approval": approvalType(), "approvals": schema.ListOf(approvalType()), "waits": schema.ListOf(waitType()),
+		"undos": schema.ListOf(undoType()),
 	})
 }
 

@@ -36,6 +36,8 @@ type Outcome struct {
 	Status     string    `json:"status"`
 	Failures   diag.List `json:"failures"`
 	DurationMS float64   `json:"duration_ms"`
+	// Notes say where a test that passed may show less than it seems to.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Untaken is a check that no test has taken.
@@ -112,24 +114,32 @@ func Run(ctx context.Context, snapshot *catalog.Snapshot, cards []*dag.Skill, mo
 func (t *trial) outcome(ctx context.Context) Outcome {
 	defer t.scratch.Close()
 	started, found := time.Now(), t.found
-	switch {
-	case found.HasErrors():
-	case t.turns != nil:
-		found = t.converse(ctx)
-	default:
-		found = t.judge(t.run(ctx))
+	if !found.HasErrors() {
+		found = t.perform(ctx)
 	}
 	outcome := Outcome{Skill: t.card.ID, Version: t.card.VersionText, Name: t.name, Pos: t.node.Pos, Status: "passed", Failures: diag.List{}}
 	if len(found) > 0 {
 		outcome.Status, outcome.Failures = "failed", masked(t.snapshot, found)
+	} else {
+		outcome.Notes = t.unusedUndos()
 	}
 	outcome.DurationMS = float64(time.Since(started).Microseconds()) / 1000
 	return outcome
 }
 
+// checkPlace identifies a check by where it is written. A run that is resumed has its own copy of each card, from the journal.
+type checkPlace struct {
+	diag.Pos
+	condition string
+}
+
+func placeOf(check *skill.Check) checkPlace {
+	return checkPlace{check.If.Node().Pos, check.If.Node().Text}
+}
+
 // tally lists a check that cards share, through their domain or connection, once.
 func (r *Report) tally(cards []*dag.Skill, trials []*trial) {
-	settled := map[*skill.Check]bool{}
+	settled := map[checkPlace]bool{}
 	for i, t := range trials {
 		if len(r.Tests[i].Failures) > 0 {
 			r.Failed++
@@ -142,9 +152,9 @@ func (r *Report) tally(cards []*dag.Skill, trials []*trial) {
 	}
 	for _, card := range cards {
 		for _, check := range card.Checks {
-			if !settled[check] && card.Broken == "" {
-				settled[check] = true
-				r.Untaken = append(r.Untaken, Untaken{card.ID, check.If.Node().Pos, oneLine(check.If.Node().Text)})
+			if place := placeOf(check); !settled[place] && card.Broken == "" {
+				settled[place] = true
+				r.Untaken = append(r.Untaken, Untaken{card.ID, place.Pos, oneLine(place.condition)})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package cardtest
 import (
 	"context"
 	"fmt"
+	"os"
 	"sync"
 
 	"skillrun/builtin"
@@ -12,6 +13,7 @@ import (
 	"skillrun/internal/base/diag"
 	"skillrun/internal/base/value"
 	"skillrun/internal/core/dag"
+	"skillrun/internal/core/store"
 	"skillrun/internal/lang/expr"
 	"skillrun/planner"
 )
@@ -31,7 +33,11 @@ type trial struct {
 	requests []any
 	// calls counts the items of each for_each that were answered.
 	calls map[*dag.Node]int
-	held  map[*skill.Check]bool
+	held  map[checkPlace]bool
+	// undos are those that have succeeded, as conditions read them. In a conversation they are those of this turn.
+	undos []any
+	// used holds the names of the steps' stand-ins that have answered.
+	used map[string]bool
 	// approvals are those that were asked, each as it last stood.
 	approvals []engine.Prompt
 	// waits are those for events, in the order in which they began.
@@ -41,9 +47,26 @@ type trial struct {
 	env     expr.Env
 }
 
-func (t *trial) run(ctx context.Context) *engine.Result {
-	result, err := new(engine.Engine).Run(ctx, engine.Job{
-		Snapshot: t.snapshot, Graph: t.snapshot.CallGraph(t.card), Input: t.input, Caller: t.caller, Sequential: true, Trial: t.rules(),
+// perform runs the test on a scratch journal of its own, and returns how it failed.
+func (t *trial) perform(ctx context.Context) diag.List {
+	scratch, err := os.MkdirTemp("", "skillrun-test-")
+	if err != nil {
+		return diag.List{diag.Errorf(t.node.Pos, failed, "there is no room for the test's journal: %v", err)}
+	}
+	defer os.RemoveAll(scratch)
+	journal, rules := store.Open(scratch), t.rules()
+	defer journal.Close()
+	journal.SetClock(rules.Present)
+	runner := &engine.Engine{Store: journal}
+	if t.turns != nil {
+		return t.converse(ctx, runner, rules)
+	}
+	return t.judge(t.run(ctx, runner, rules))
+}
+
+func (t *trial) run(ctx context.Context, runner *engine.Engine, rules *engine.Trial) *engine.Result {
+	result, err := runner.Run(ctx, engine.Job{
+		Snapshot: t.snapshot, Graph: t.snapshot.CallGraph(t.card), Input: t.input, Caller: t.caller, Sequential: true, Trial: rules,
 	})
 	if err != nil {
 		return &engine.Result{Status: dag.Failed, Error: skill.AsError(err)}
@@ -53,23 +76,28 @@ func (t *trial) run(ctx context.Context) *engine.Result {
 
 // rules starts the trial afresh, and returns what the engine is to do in place of the world.
 func (t *trial) rules() *engine.Trial {
-	t.calls, t.held, t.env = map[*dag.Node]int{}, map[*skill.Check]bool{}, expr.Values{"input": t.input}
+	t.calls, t.held, t.env = map[*dag.Node]int{}, map[checkPlace]bool{}, expr.Values{"input": t.input}
+	t.undos, t.used = []any{}, map[string]bool{}
 	return &engine.Trial{
 		Live: t.live, AnyCaller: t.caller.Name == "", RunID: t.runID, Now: t.now, Vars: t.vars, Session: t.session,
 		Given: t.stepGiven, Handle: t.handle, Event: t.eventGiven, Approval: t.answerApproval, AsksFirst: t.isAboutApprovals(),
-		Held:  func(check *skill.Check) { t.held[check] = true },
+		HasStandIn: t.hasStandIn, Undone: t.noteUndo,
+		Held:  func(check *skill.Check) { t.held[placeOf(check)] = true },
 		Ended: func(env expr.Env) { t.env = env },
 	}
 }
 
+func (t *trial) hasStandIn(step *dag.Step) bool {
+	stand, given := t.steps[nameOf(step)]
+	return given && stand.step.Callee == step.Callee
+}
+
 func (t *trial) stepGiven(n *dag.Node, _ map[string]any) (output any, failure *skill.Error, given bool) {
-	if n.Parent() == nil {
+	if n.Parent() == nil || !t.hasStandIn(n.Step) {
 		return nil, nil, false
 	}
-	stand, given := t.steps[nameOf(n.Step)]
-	if !given || stand.step.Callee != n.Step.Callee {
-		return nil, nil, false
-	}
+	stand := t.steps[nameOf(n.Step)]
+	t.used[nameOf(n.Step)] = true
 	if len(stand.answers) == 0 {
 		return nil, t.block(stand.node, "the list is empty, but "+label(n)+" is called", "give one output for each item"), true
 	}

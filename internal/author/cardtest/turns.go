@@ -62,7 +62,7 @@ func TurnScope(snapshot *catalog.Snapshot, card *dag.Skill) dag.Scope {
 	return snapshot.After(card, map[string]*schema.Type{
 		"reply": text, "question": nil, "calls": calls, "writes": calls, "error": failure.OrNull(), "warnings": schema.ListOf(text),
 		"failures":  schema.ListOf(schema.ObjectOf(field("skill", text), field("input", nil), field("error", failure))),
-		"rejection": text,
+		"rejection": text, "undos": schema.ListOf(undoType()),
 	})
 }
 

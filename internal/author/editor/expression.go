@@ -77,6 +77,7 @@ func (q *question) rootItem(name string) Item {
 		"request": "What the handler was last given to send.", "requests": "What the handler was given to send, attempt by attempt.",
 		"confirm": "The card's `confirm`, with its values filled in.",
 		"waits":   "The `step`, `event` and `key` of each wait for an event.",
+		"undos":   "The `step`, `skill`, `input` and `output` of each undo that succeeded.",
 		"error":   "The call's failure, or null.", "warnings": "The run's warnings.", "degraded": "Whether the result is a stand-in, stale or cut off.",
 	}[name]}
 }

@@ -136,7 +136,7 @@ func test() *Shape {
 		).covering(cardtest.TurnGivenKeys())},
 		Key{
 			"expect",
-			"Conditions on `reply`, `question`, `calls`, `writes`, `failures`, `rejection`, `error` and `warnings`.",
+			"Conditions on `reply`, `question`, `calls`, `writes`, `failures`, `undos`, `rejection`, `error` and `warnings`.",
 			oneOrMore(condition()),
 		},
 	).covering(cardtest.TurnKeys()).needs("user")
@@ -168,7 +168,7 @@ func test() *Shape {
 		Key{"given", "Stand-ins for the world.", given},
 		Key{"output", "A part of the expected output.", anything().as(OwnOutput)},
 		Key{"expect", "Conditions that must hold. They also read `request`, `requests`, `error`, `warnings`, `degraded`, " +
-			"`confirm`, `approval`, `approvals` and `waits`.", oneOrMore(condition())},
+			"`confirm`, `approval`, `approvals`, `waits` and `undos`.", oneOrMore(condition())},
 		Key{"fails", "A part of the expected failure's message, or its code.", text()},
 		Key{"turns", "A conversation with an agent card, in place of one call.", list(turn)},
 	).covering(cardtest.Keys())

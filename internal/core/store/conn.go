@@ -14,6 +14,8 @@ type conn struct {
 	impatient  bool      // the current transaction is upkeep that must not wait for a lock
 	shared     bool      // the connection is to PostgreSQL
 	pooled     bool      // the connection is through a pooler; see pooler.go
+	// clock tells the time for a journal that is not shared.
+	clock func() time.Time
 }
 
 // link carries statements to one kind of database.
@@ -124,7 +126,7 @@ func (c *conn) one(query string, args []any, dest ...any) (found bool, err error
 // now reads the clock that all the journal's users share, in nanoseconds.
 func (c *conn) now() (now int64, err error) {
 	if !c.shared {
-		return nanos(time.Now()), nil
+		return nanos(c.clock()), nil
 	}
 	_, err = c.one("SELECT "+serverClock, nil, &now)
 	return now, err

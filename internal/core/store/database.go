@@ -42,6 +42,7 @@ type database struct {
 	backend         backend
 	slots           chan struct{} // one for each connection in use
 	ready, writable atomic.Bool
+	clock           func() time.Time
 
 	mu   sync.Mutex
 	idle []*conn
@@ -49,8 +50,11 @@ type database struct {
 }
 
 func newDatabase(dir string) *database {
-	return &database{backend: &sqliteFile{dir: dir, formats: formats()}, slots: make(chan struct{}, maxConns)}
+	return &database{backend: &sqliteFile{dir: dir, formats: formats()}, slots: make(chan struct{}, maxConns), clock: time.Now}
 }
+
+// SetClock has a journal in a folder count the lives of keys and quotas by another clock. It must come before the store is used.
+func (s *Store) SetClock(clock func() time.Time) { s.db.clock = clock }
 
 // open reports whether there is a usable journal, after making one if create is set.
 func (d *database) open(ctx context.Context, create bool) (bool, error) {
@@ -132,7 +136,7 @@ func (d *database) useOnce(do func(*conn) error) (again bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	c.committing = false
+	c.committing, c.clock = false, d.clock
 	err = d.backend.classify(do(c))
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"strings"
+	"time"
 )
 
 // sqliteLink is a connection to SQLite and its prepared statements.
@@ -18,7 +19,7 @@ func connectSQLite(db *sql.DB) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{link: &sqliteLink{conn: c, prepared: map[string]*sql.Stmt{}}}, nil
+	return &conn{link: &sqliteLink{conn: c, prepared: map[string]*sql.Stmt{}}, clock: time.Now}, nil
 }
 
 func (l *sqliteLink) run(statements []statement) (wrote bool, err error) {
