@@ -18,12 +18,24 @@ const (
 // warningList gathers the warnings of a run's steps, masked.
 type warningList struct {
 	run   *run
-	shown []string
+	shown []*shownWarning
 	// count includes the warnings beyond maxWarnings.
 	count int
 	// duplicates counts the once_per refusals by step, and crowded lists the steps that have too many to spell out.
 	duplicates map[string]int
 	crowded    []string
+	// alike holds the warnings of items, so that one which several items of a step have is said once.
+	alike map[stepWarning]*shownWarning
+}
+
+type stepWarning struct{ step, warning string }
+
+type shownWarning struct {
+	text string
+	// items counts the items of the step that have the warning, of which last is the latest.
+	step  string
+	items int
+	last  *dag.Node
 }
 
 // addStep adds what the run should say of a step, given its own warnings and its failure.
@@ -38,6 +50,7 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 			l.add(wording.Warning(wording.PartUnmet, part))
 		}
 	}
+	duplicate := ""
 	switch {
 	case n.Status == dag.Failed && n.Tolerated() && n.Cause != nil:
 		key := wording.WentOnWithout
@@ -45,22 +58,54 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 			key = wording.WouldGoOnWithout
 		}
 		err := failure()
-		if err.Reason != skill.OncePerReason || l.countDuplicate(n) <= maxDuplicateWarnings {
+		if err.Reason != skill.OncePerReason {
 			own = append(own, wording.Warning(key, err.Message))
+		} else if l.countDuplicate(n) <= maxDuplicateWarnings {
+			duplicate = wording.Warning(key, err.Message)
 		}
 	case n.Status == dag.Skipped && n.Cause != nil:
 		own = append(own, wording.Warning(wording.SkippedBecause, s.skipReason()))
 	}
 	for _, warning := range own {
-		l.add(strings.TrimPrefix(l.run.withRow(n.Path(), n).In(wording.English)+": "+warning, ": "))
+		l.addOnce(n, warning)
+	}
+	if duplicate != "" {
+		l.addAt(n, duplicate)
 	}
 }
 
-func (l *warningList) add(warning string) {
-	l.count++
-	if l.count <= maxWarnings {
-		l.shown = append(l.shown, l.run.maskText(warning))
+// addOnce only counts a warning that an earlier item of the same step had.
+func (l *warningList) addOnce(n *dag.Node, warning string) {
+	name := stepWarning{pathWithoutItems(n), warning}
+	first := l.alike[name]
+	if first == nil {
+		first = l.addAt(n, warning)
+		if first == nil || name.step == n.Path() {
+			return
+		}
+		if l.alike == nil {
+			l.alike = map[stepWarning]*shownWarning{}
+		}
+		l.alike[name], first.step = first, name.step
 	}
+	if first.last != n {
+		first.items, first.last = first.items+1, n
+	}
+}
+
+func (l *warningList) addAt(n *dag.Node, warning string) *shownWarning {
+	return l.add(strings.TrimPrefix(l.run.withRow(n.Path(), n).In(wording.English)+": "+warning, ": "))
+}
+
+// add returns nil if the list is full.
+func (l *warningList) add(warning string) *shownWarning {
+	l.count++
+	if l.count > maxWarnings {
+		return nil
+	}
+	shown := &shownWarning{text: l.run.maskText(warning)}
+	l.shown = append(l.shown, shown)
+	return shown
 }
 
 // countDuplicate returns how many items of the node's step once_per has refused, with this one.
@@ -77,7 +122,7 @@ func (l *warningList) countDuplicate(n *dag.Node) int {
 }
 
 // lines ends the list, and returns it.
-func (l *warningList) lines() []string {
+func (l *warningList) lines() (lines []string) {
 	key := wording.MoreDuplicates
 	if l.run.Preview {
 		key = wording.MoreDuplicatesInPreview
@@ -85,8 +130,14 @@ func (l *warningList) lines() []string {
 	for _, step := range l.crowded {
 		l.add(step + ": " + wording.Warning(key, l.duplicates[step]-maxDuplicateWarnings, l.run.id))
 	}
-	if l.count > maxWarnings {
-		return append(l.shown, wording.Warning(wording.MoreWarnings, l.count-maxWarnings))
+	for _, warning := range l.shown {
+		lines = append(lines, warning.text)
+		if warning.items > 1 {
+			lines = append(lines, warning.step+": "+wording.Warning(wording.MoreAlike, warning.items, l.run.id))
+		}
 	}
-	return l.shown
+	if l.count > maxWarnings {
+		lines = append(lines, wording.Warning(wording.MoreWarnings, l.count-maxWarnings))
+	}
+	return lines
 }

@@ -8,6 +8,7 @@ const (
 	PartUnmet               Key = "part_unmet"
 	MoreDuplicates          Key = "more_duplicates"
 	MoreDuplicatesInPreview Key = "more_duplicates_in_preview"
+	MoreAlike               Key = "more_alike"
 	MoreWarnings            Key = "more_warnings"
 	NotRepeatedOnResume     Key = "not_repeated_on_resume"
 	RunAbandoned            Key = "run_abandoned"
@@ -39,6 +40,10 @@ func warningSentences() map[Key]sentence {
 		MoreDuplicatesInPreview: {
 			"once_per would refuse {1} more of its items, which `skillrun runs show {2}` lists",
 			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2}` 查看",
+		},
+		MoreAlike: {
+			"{1} of its items have that same warning, and `skillrun runs show {2}` lists them",
+			"共有 {1} 项出现同样的警告；可用 `skillrun runs show {2}` 查看",
 		},
 		MoreWarnings: {"and {1} more warnings, which are shown with their steps", "另有 {1} 条警告，见各自的步骤"},
 		NotRepeatedOnResume: {
