@@ -32,7 +32,7 @@ func (r *run) ask(s *state) {
 		prompt.say(wording.New(wording.SeveralFit, len(prompt.Choices)))
 	case dag.Outcome:
 		input, _ := n.Skill().Input.Mask(s.input)
-		prompt.say(doubtMessage(n.Path(), n.Skill().ID, r.mask(input), cmp.Or(s.doubt, s.err)))
+		prompt.say(doubtMessage(r.withRow(n.Path(), n), n.Skill().ID, r.mask(input), cmp.Or(s.doubt, s.err)))
 		prompt.OutputReadBy = n.OutputReader()
 	}
 	prompt.Step, prompt.Kind = n.Path(), n.Question()

@@ -25,6 +25,9 @@ func (s *state) itemOutcomes() []any {
 		outcome := r.outcome(item)
 		if r.afterFormat1 {
 			outcome["item"], outcome["index"], outcome["output"] = s.items[i], value.Int(i), r.visible(item)
+			if number, isRow := s.rowsOfBatch().numbers[i]; isRow {
+				outcome["row"] = value.Int(number)
+			}
 		} else if item.Status == dag.Skipped {
 			continue
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
 
@@ -50,6 +51,10 @@ func (h callHistory) leftInDoubt(step *skill.StepResult) bool {
 // unaskedDoubt returns the question about a write that a dead process left, which no record has asked yet. The step must be masked.
 func unaskedDoubt(step *skill.StepResult) Prompt {
 	prompt := Prompt{Step: step.ID, Kind: dag.Outcome, Skill: step.Skill, Input: step.Input}
-	prompt.say(doubtMessage(step.ID, step.Skill, step.Input, errDiedMidWrite().failure()))
+	place := wording.Verbatim(step.ID)
+	if step.Row != "" {
+		place = wording.New(wording.Aside, step.ID, step.Row)
+	}
+	prompt.say(doubtMessage(place, step.Skill, step.Input, errDiedMidWrite().failure()))
 	return prompt
 }

@@ -86,12 +86,12 @@ func doubtAmong(prompts []Prompt) *skill.Error {
 
 // doubtMessage says which write is in doubt, and why. It leaves out the failure's advice, which is for a read or a refused write.
 // The input must have been masked, since a value that is cut short would no longer be found.
-func doubtMessage(step, skillID string, input any, cause *skill.Error) *wording.Text {
+func doubtMessage(step *wording.Text, skillID string, input any, cause *skill.Error) *wording.Text {
 	call := wording.Verbatim(skillID)
 	if arguments, _ := input.(map[string]any); len(arguments) > 0 {
 		call = wording.New(wording.CallWith, call, value.Brief(arguments, 2*loggedInput))
 	}
-	if step != "" && step != skillID {
+	if path := step.In(wording.English); path != "" && path != skillID {
 		call = wording.New(wording.CallAtStep, call, step)
 	}
 	why := *cause

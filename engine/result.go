@@ -200,10 +200,7 @@ func (s *state) stepResult() skill.StepResult {
 	}
 	switch {
 	case n.Status == dag.Failed:
-		step.Error = r.shownFailure(n)
-		if row := r.rowOf(n); row != nil {
-			step.Row = row.In(wording.English)
-		}
+		step.Error, step.Row = r.shownFailure(n), r.rowText(n)
 	case n.Status == dag.Skipped:
 		step.ReasonWording = s.skipReason()
 		step.Reason = step.ReasonWording.In(wording.English)

@@ -24,7 +24,7 @@ type fileRows struct {
 
 	source *table.Table
 	rows   []any
-	// numbersOf holds the numbers of the rows that have the same cells. It is made when an item first fails.
+	// numbersOf holds the numbers of the rows that have the same cells. It is made when first needed.
 	numbersOf map[string][]int
 }
 
@@ -97,22 +97,25 @@ func (f *fileRows) numbersFor(items []any) map[int]int {
 type batchRows struct {
 	file    string
 	numbers map[int]int
+	// among counts the files that the run had read when this one was chosen.
+	among int
 }
 
 // rowsOfBatch chooses the file that has the most of the items. If two have as many, it cannot tell, and finds no rows.
 func (s *state) rowsOfBatch() *batchRows {
-	if s.batchRows != nil {
+	if s.batchRows != nil && s.batchRows.among == len(s.run.fileRows) {
 		return s.batchRows
 	}
 	best, most := batchRows{}, 0
 	for _, file := range s.run.fileRows {
 		switch numbers := file.numbersFor(s.items); {
 		case len(numbers) > most:
-			best, most = batchRows{file.File, numbers}, len(numbers)
+			best, most = batchRows{file: file.File, numbers: numbers}, len(numbers)
 		case len(numbers) == most && (file.File != best.file || !maps.Equal(numbers, best.numbers)):
 			best = batchRows{}
 		}
 	}
+	best.among = len(s.run.fileRows)
 	s.batchRows = &best
 	return s.batchRows
 }
@@ -129,6 +132,14 @@ func (r *run) rowOf(n *dag.Node) *wording.Text {
 		}
 	}
 	return nil
+}
+
+// rowText is rowOf in English, or "".
+func (r *run) rowText(n *dag.Node) string {
+	if row := r.rowOf(n); row != nil {
+		return row.In(wording.English)
+	}
+	return ""
 }
 
 // withRow returns a path of the node's, followed by its row if it has one.

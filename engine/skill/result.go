@@ -23,7 +23,7 @@ type StepResult struct {
 	StartedMS  float64  `json:"started_ms"`
 	DurationMS float64  `json:"duration_ms"`
 	Warnings   []string `json:"warnings,omitempty"`
-	// Row is set for a failed step of an item that came from a spreadsheet, as in "orders.csv, row 7".
+	// Row is set for a failed step, or a write under way, of an item that came from a spreadsheet, as in "orders.csv, row 7".
 	Row string `json:"row,omitempty"`
 	// Reason says why the step was skipped.
 	Reason        string        `json:"reason,omitempty"`

@@ -67,7 +67,7 @@ func (q *question) inExpression(text string) Completion {
 func (q *question) rootItem(name string) Item {
 	return Item{Label: name, Kind: Name, Source: posOf(q.root.Key(name)), Doc: map[string]string{
 		"input": "The arguments, with their defaults filled in.", "steps": "Each step's output, by its id.",
-		"outcomes": "How each step ended: its status and error, and for each item of a batch also item, index and output.",
+		"outcomes": "How each step ended: its status and error, and for each item of a batch also item, index, row and output.",
 		"item":     "The current element of for_each.", "index": "The place of the current element, from 0.",
 		"run": "The run's id, and its time and day.", "call": "This call's idempotency key, and the present time.",
 		"approval": "The last approval that was asked.", "approvals": "Each approval that was asked.",

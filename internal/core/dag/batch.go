@@ -51,6 +51,7 @@ func itemOutcomeFields(step *Step) []schema.Field {
 	return []schema.Field{
 		{Name: "item", Type: step.item, Required: true},
 		{Name: "index", Type: schema.Of(schema.Integer), Required: true},
+		{Name: "row", Type: schema.Of(schema.Integer)},
 		{Name: "output", Type: step.output.Element().OrNull()},
 	}
 }
