@@ -2,118 +2,101 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"skillrun/engine/catalog"
 	"skillrun/engine/skill"
-	"skillrun/internal/base/value"
-	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
 
-// What once_per and quota remember is kept under a card's id. A card that was moved or renamed would start with nothing, and
-// repeat its writes. So a guard with no records of its own refuses to start while the journal has those of a guard like it that
-// no card has any more, until its card says under `history` whose records it means.
+// What once_per and quota remember is kept under a history, which is the card's id unless it names another. The store links the
+// histories that may be one card's, so that no rename or edit repeats a write. This file tells it what the catalog holds today, and
+// tells the owner of the links that are only a guess.
 
-// guardHistory is the history of one of a card's guards.
-type guardHistory struct {
-	store.History
-	card   *dag.Skill
-	within time.Duration
+// historyOf returns the history of a card's guard, or "" if it has no such guard.
+func historyOf(card *skill.Card, guard skill.Reason) string {
+	switch {
+	case guard == skill.OncePerReason && card.OncePer != nil:
+		return card.OncePer.History
+	case guard == skill.QuotaReason && card.Quota != nil:
+		return card.Quota.History
+	}
+	return ""
 }
 
-func historiesOf(card *dag.Skill, environment string) (all []guardHistory) {
-	add := func(guard, id string, within time.Duration, shapedBy ...string) {
-		var shape []any
-		for _, key := range shapedBy {
-			shape = append(shape, card.Node.Get(guard).Get(key).Value())
-		}
-		history := store.History{Environment: environment, Guard: guard, Skill: id, Shape: value.Digest(shape...)}
-		all = append(all, guardHistory{history, card, within})
-	}
-	if once := card.OncePer; once != nil {
-		add(string(skill.OncePerReason), once.History, once.Within, "key")
-	}
-	if quota := card.Quota; quota != nil {
-		add(string(skill.QuotaReason), quota.History, quota.Within, "amount", "max", "per")
-	}
-	return all
-}
-
-// errIfLost returns an error if the guard seems to have left its records behind under another id.
-func (h guardHistory) errIfLost(stored []store.History, today *catalog.Snapshot) error {
-	hasOwn := slices.ContainsFunc(stored, func(own store.History) bool { return own.Guard == h.Guard && own.Skill == h.Skill })
-	if hasOwn || h.card.Node.Get(h.Guard).Key("history") != nil {
-		return nil
-	}
-	for _, other := range stored {
-		isAlike := other.Shape == h.Shape || strings.HasSuffix("."+other.Skill, "."+h.card.Name)
-		if other.Guard == h.Guard && isAlike && !isClaimed(other, today) {
-			return skill.Errorf(skill.Forbidden, "%[1]s will not write, because its %[2]s knows nothing of the writes of %[3]s, which no card "+
-				"has as its id any more; if the card was moved or renamed, set `history: %[3]s` under its %[2]s, and otherwise `history: %[1]s`",
-				h.card.ID, h.Guard, other.Skill)
-		}
-	}
-	return nil
-}
-
-func isClaimed(history store.History, today *catalog.Snapshot) bool {
-	return len(today.Versions(history.Skill)) > 0 || slices.ContainsFunc(today.Skills(), func(card *dag.Skill) bool {
-		return card.ID == history.Skill || slices.ContainsFunc(historiesOf(card, ""), func(h guardHistory) bool {
-			return h.Guard == history.Guard && h.Skill == history.Skill
-		})
-	})
-}
-
-// openHistories must come before a write takes the keys and quotas that cover it. It is called without the run's lock.
-func (t *task) openHistories() error {
-	r := t.run
-	if r.Store == nil {
-		return nil
-	}
-	for _, n := range coveredBy(t.node, func(callee *dag.Skill) bool { return callee.OncePer != nil || callee.Quota != nil }) {
-		for _, history := range historiesOf(n.Skill(), r.environment) {
-			if err := r.openHistory(history); err != nil {
-				return err
+// writerOf describes a card, which may be a run's older copy, beside today's catalog.
+func writerOf(card *skill.Card, guard skill.Reason, today *catalog.Snapshot) *store.Writer {
+	writer := &store.Writer{Guard: string(guard), Card: card.ID, Catalog: func() map[string][]string { return namedHistories(today, guard) }}
+	latest := card
+	for _, version := range today.Versions(card.ID) {
+		if history := historyOf(version, guard); history != "" {
+			if writer.Named == nil {
+				latest = version
 			}
+			writer.Named = append(writer.Named, history)
 		}
 	}
-	return nil
+	namesItself := latest.Node.Get(string(guard)).Key("history") != nil && historyOf(latest, guard) == card.ID
+	writer.IsNew = namesItself && historyOf(card, guard) == card.ID
+	return writer
 }
 
-func (r *run) openHistory(h guardHistory) error {
-	isNoted, err := r.Store.HistoryIsNoted(r.handlersContext, h.History, h.within)
-	if isNoted || err != nil {
-		return err
+// namedHistories returns the histories of a guard, by the id of the card. A card with errors is taken to keep its own.
+func namedHistories(today *catalog.Snapshot, guard skill.Reason) map[string][]string {
+	named := map[string][]string{}
+	for _, card := range today.Skills() {
+		history := historyOf(card.Card, guard)
+		if history == "" && card.Broken != "" {
+			history = card.ID
+		}
+		if history != "" {
+			named[card.ID] = append(named[card.ID], history)
+		}
 	}
-	stored, err := r.Store.Histories(r.handlersContext, h.Environment)
-	if err == nil {
-		err = h.errIfLost(stored, r.today)
-	}
-	if err != nil {
-		return err
-	}
-	return r.Store.NoteHistory(r.handlersContext, h.History, h.within)
+	return named
 }
 
-// LostHistories returns the errors that the catalog's writes would fail with because a card seems to have been moved away from
-// the records of its once_per or quota.
-func (e *Engine) LostHistories(ctx context.Context, snapshot *catalog.Snapshot) (refusals []error, err error) {
+func adviceOnGuess(by *store.Writer, guessed string) string {
+	return fmt.Sprintf("the %[1]s of %[2]s also counts the writes of %[3]s, in case that card was moved or renamed; "+
+		"if it was, set `history: %[3]s` under %[1]s, and if this is a different write, set `history: %[2]s`", by.Guard, by.Card, guessed)
+}
+
+// adviceOnRefusal returns what the owner can do about a refusal that rests on a guessed history, or "". Nobody else can edit the card,
+// and a model would pass the advice on to a customer. It is called without the run's lock.
+func (s *state) adviceOnRefusal(ctx context.Context, by *store.Writer, history string, hasRecord func(history string) bool) string {
+	r := s.run
+	if r.Caller.Name != skill.Local || r.HideInsides || r.modelPlanned(s.node) {
+		return ""
+	}
+	// If the journal cannot be read, the refusal stands without advice.
+	guessed, _ := r.Store.GuessedHistories(ctx, by, r.environment, history)
+	if at := slices.IndexFunc(guessed, hasRecord); at >= 0 {
+		return adviceOnGuess(by, guessed[at])
+	}
+	return ""
+}
+
+// HistoryAdvice names each once_per and quota that counts the writes of a card that is gone, and says how to settle whether it should.
+func (e *Engine) HistoryAdvice(ctx context.Context, snapshot *catalog.Snapshot) (advice []string, err error) {
 	if e.Store == nil {
 		return nil, nil
 	}
-	stored, err := e.Store.Histories(ctx, snapshot.Config.Environment)
-	if len(stored) == 0 || err != nil {
-		return nil, err
-	}
 	for _, card := range snapshot.Current() {
-		for _, history := range historiesOf(card, snapshot.Config.Environment) {
-			if refusal := history.errIfLost(stored, snapshot); refusal != nil {
-				refusals = append(refusals, refusal)
+		for _, guard := range []skill.Reason{skill.OncePerReason, skill.QuotaReason} {
+			history := historyOf(card.Card, guard)
+			if history == "" {
+				continue
+			}
+			by := writerOf(card.Card, guard, snapshot)
+			guessed, err := e.Store.GuessedHistories(ctx, by, snapshot.Config.Environment, history)
+			if err != nil {
+				return nil, err
+			}
+			for _, other := range guessed {
+				advice = append(advice, adviceOnGuess(by, other))
 			}
 		}
 	}
-	return refusals, nil
+	return advice, nil
 }

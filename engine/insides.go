@@ -98,13 +98,13 @@ func (s *state) isCardFault() bool {
 }
 
 // isMeantForCaller reports whether the failure of a step inside a card can be passed on as it is. That holds for a
-// denial, for a wait that timed out, for a check's fixed words, and for any check of a skill that the caller could have called itself.
-// The message of a once_per or a quota counts as a check's.
+// denial, for a wait that timed out, for a plan that repeats itself, for a check's fixed words, and for any check of a skill that
+// the caller could have called itself. The message of a once_per or a quota counts as a check's.
 func (s *state) isMeantForCaller() bool {
 	r := s.run
 	callee, message := s.authorsMessage()
 	if message == nil {
-		return s.node.Denied() || s.node.Step.Wait != nil && s.node.TimedOut()
+		return s.err != nil && s.err.Message == planRepeatsItself || s.node.Denied() || s.node.Step.Wait != nil && s.node.TimedOut()
 	}
 	_, isFixed := message.Literal()
 	return isFixed || callee.Admits(r.Caller.Name) && (r.Permit == nil || r.Permit(r.Caller.Name, callee.ID))

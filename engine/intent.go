@@ -17,9 +17,6 @@ const flushRetryDelay = 250 * time.Millisecond
 // It is called without the run's lock.
 func (t *task) declareIntent(orderID string) error {
 	r := t.run
-	if err := t.openHistories(); err != nil {
-		return err
-	}
 	if err := t.claimKeys(); err != nil {
 		return err
 	}
@@ -52,6 +49,8 @@ func (t *task) recordIntent(orderID string) (hasResponse bool, err error) {
 	t.begin(declared, time.Now())
 	if r.log != nil {
 		step := t.stepResult()
+		// If the process dies now, this record is all that the question about the write is made from.
+		step.Row = r.rowText(t.node)
 		r.record(record{Kind: intended, Intent: declared, Step: &step}, t.node)
 	}
 	if r.unrecorded != nil {

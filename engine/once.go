@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -86,29 +87,42 @@ func (s *state) claim(key string) error {
 		return err
 	}
 	if holder != "" {
-		return s.errKeyTaken(key, holder)
+		return s.errKeyTaken(r.handlersContext, key, holder)
 	}
 	return nil
 }
 
-func (s *state) errKeyTaken(key, holder string) *skill.Error {
+// errKeyTaken is called without the run's lock.
+func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Error {
 	why := "it already was"
 	// The earlier run may be another caller's, which only the owner may know of.
 	if run, _, _ := strings.Cut(holder, " "); s.run.Caller.Name == skill.Local {
 		why += ", in run " + run
 	}
-	return s.errOnlyOnce(key, why)
+	scoped := s.scoped(key)
+	advice := s.adviceOnRefusal(ctx, scoped.By, scoped.Skill, func(history string) bool {
+		there, _ := s.run.Store.Holder(ctx, store.OnceKey{Environment: scoped.Environment, Skill: history, Key: key}, "")
+		return there == holder
+	})
+	if advice != "" {
+		return errRepeated(s.onlyOnce(key, why+"; "+advice))
+	}
+	return errRepeated(cmp.Or(s.onceMessage, s.onlyOnce(key, why+"; do not try again")))
 }
 
-func (s *state) errOnlyOnce(key, why string) *skill.Error {
-	standard := fmt.Sprintf("%s may be called only once for %q, and %s; do not try again", s.node.Skill().ID, key, why)
-	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(s.onceMessage, standard))
+func (s *state) onlyOnce(key, why string) string {
+	return fmt.Sprintf("%s may be called only once for %q, and %s", s.node.Skill().ID, key, why)
+}
+
+func errRepeated(message string) *skill.Error {
+	failure := skill.Errorf(skill.CheckFailed, "%s", message)
 	failure.Reason = skill.OncePerReason
 	return failure
 }
 
 func (s *state) scoped(key string) store.OnceKey {
-	return store.OnceKey{Environment: s.run.environment, Skill: s.node.Skill().OncePer.History, Key: key}
+	r, card := s.run, s.node.Skill().Card
+	return store.OnceKey{Environment: r.environment, Skill: card.OncePer.History, Key: key, By: writerOf(card, skill.OncePerReason, r.today)}
 }
 
 func (s *state) claimant() string { return s.run.id + " " + s.node.RealPath() }

@@ -53,7 +53,7 @@ func (t *task) lookUpKeys(ctx context.Context) *storedError {
 			return maskedError(failure.With(skill.Refused), r.config.Masker)
 		}
 		if holder != "" {
-			return maskedError(call.errKeyTaken(call.onceKey, holder), r.config.Masker)
+			return maskedError(call.errKeyTaken(ctx, call.onceKey, holder), r.config.Masker)
 		}
 	}
 	return nil
@@ -67,7 +67,7 @@ func (s *state) keysLookedUp(refusal *storedError) dag.Event {
 	calls, taken := s.foreseenKeys(), s.ahead().changes.keys
 	for _, call := range calls {
 		if holder := taken[call.contest()]; holder != nil && holder != call.node {
-			return s.failed(dag.Ready, call.errOnlyOnce(call.onceKey, holder.RealPath()+" comes first"))
+			return s.failed(dag.Ready, call.errComesSecond(holder))
 		}
 	}
 	for _, call := range calls {
@@ -75,4 +75,25 @@ func (s *state) keysLookedUp(refusal *storedError) dag.Event {
 	}
 	s.ahead().changes.add(s)
 	return dag.Event{Node: s.node}
+}
+
+// planRepeatsItself names no card and no key, so that a model can be told it even of a write inside a card.
+const planRepeatsItself = "the plan repeats itself: another of its calls makes this same write, which is allowed only once. " +
+	"That is a mistake in the plan, and not a refusal of the request; make the call only once"
+
+// errComesSecond refuses a previewed call whose key an earlier one would take. The card's message is not used, since it tells of a
+// write that has been made.
+func (s *state) errComesSecond(first *dag.Node) *skill.Error {
+	if step := stepOfPlan(s.node); s.run.modelPlanned(step) && step != stepOfPlan(first) {
+		return errRepeated(planRepeatsItself)
+	}
+	return errRepeated(s.onlyOnce(s.onceKey, first.RealPath()+" comes first"))
+}
+
+// stepOfPlan returns the nearest node, at or above n, that a plan has and not a card.
+func stepOfPlan(n *dag.Node) *dag.Node {
+	for n.Frame.Call != nil {
+		n = n.Frame.Call
+	}
+	return n
 }

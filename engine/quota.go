@@ -32,6 +32,7 @@ func (s *state) quotaUse() (use *store.QuotaUse, err error) {
 	}
 	use = &store.QuotaUse{
 		Environment: s.run.environment, Skill: quota.History, Owner: s.claimant(), Amount: big.NewRat(1, 1), Within: quota.Within,
+		By: writerOf(callee.Card, skill.QuotaReason, s.run.today),
 	}
 	use.Max, err = s.quantity("max", quota.Max)
 	if err == nil && quota.Amount != nil {
@@ -73,7 +74,8 @@ func (t *task) takeQuotas() error {
 	for _, n := range coveredBy(t.node, func(callee *dag.Skill) bool { return callee.Quota != nil }) {
 		r.mu.Lock()
 		// A workflow pays once, with its first write.
-		use, message, hasPaid := r.state(n).quota, r.state(n).quotaMessage, n.Worked()
+		s := r.state(n)
+		use, message, hasPaid := s.quota, s.quotaMessage, n.Worked()
 		r.mu.Unlock()
 		if hasPaid {
 			continue
@@ -86,13 +88,22 @@ func (t *task) takeQuotas() error {
 			return err
 		}
 		if left != nil {
-			return r.errOverQuota(n.Skill(), use, left, message)
+			return r.errOverQuota(n.Skill(), use, left, message, s.adviceOnQuota(*use))
 		}
 	}
 	return nil
 }
 
-func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat, message string) *skill.Error {
+// adviceOnQuota is adviceOnRefusal for a use that does not fit.
+func (s *state) adviceOnQuota(use store.QuotaUse) string {
+	r := s.run
+	return s.adviceOnRefusal(r.handlersContext, use.By, use.Skill, func(history string) bool {
+		used, err := r.Store.QuotaUsed(r.handlersContext, store.QuotaUse{Environment: use.Environment, Skill: history, Per: use.Per})
+		return err == nil && used != nil && used.Sign() > 0
+	})
+}
+
+func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat, message, advice string) *skill.Error {
 	detail := ""
 	// What is left tells of other callers' writes, which only the owner may know of.
 	if r.Caller.Name == skill.Local {
@@ -101,6 +112,9 @@ func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat
 	cure := "try again when earlier calls no longer count"
 	if use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0 {
 		cure = "do not try again"
+	}
+	if advice != "" {
+		message, cure = "", advice
 	}
 	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(message, callee.ID+" would go over its quota"+detail+"; "+cure))
 	failure.Reason = skill.QuotaReason

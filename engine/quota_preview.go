@@ -20,17 +20,21 @@ func (s *state) foreseeQuota() (err error) {
 	use, err := s.quotaUse()
 	s.ahead().quota = use
 	if use != nil && s.run.Store != nil {
-		s.run.readQuotaLater(*use)
+		s.readQuotaLater(*use)
 	}
 	return err
 }
 
 // quotaReading is how much of a quota the journal has counted. used is nil if that could not be read.
-type quotaReading struct{ used *big.Rat }
+type quotaReading struct {
+	used *big.Rat
+	// advice goes with a refusal.
+	advice string
+}
 
 // readQuotaLater reads a quota's total once, outside the run's lock and before the run ends.
-func (r *run) readQuotaLater(use store.QuotaUse) {
-	name := quotaName{use.Skill, use.Per}
+func (s *state) readQuotaLater(use store.QuotaUse) {
+	r, name := s.run, quotaName{use.Skill, use.Per}
 	if r.quotaReadings[name] != nil {
 		return
 	}
@@ -42,7 +46,7 @@ func (r *run) readQuotaLater(use store.QuotaUse) {
 	r.storeLater(func() {
 		used, err := r.Store.QuotaUsed(r.handlersContext, use)
 		if err == nil {
-			reading.used = used
+			reading.used, reading.advice = used, s.adviceOnQuota(use)
 		}
 	})
 }
@@ -79,7 +83,8 @@ func (f *quotaForecast) warning(write *dag.Node) (warning string) {
 			}
 			switch isOver := left.Cmp(use.Amount) < 0; {
 			case isOver && call == write:
-				return "this would be refused: " + r.errOverQuota(call.Skill(), use, left, "").Message
+				advice := r.quotaReadings[quotaName{use.Skill, use.Per}].advice
+				return "this would be refused: " + r.errOverQuota(call.Skill(), use, left, "", advice).Message
 			case isOver:
 				return "this would be refused: a write inside " + write.Skill().ID + " would go over its quota"
 			}

@@ -51,7 +51,7 @@ func (s *state) takeGuards() error {
 			return err
 		}
 		if left != nil {
-			return r.errOverQuota(n.Skill(), call.quota, left, call.quotaMessage)
+			return r.errOverQuota(n.Skill(), call.quota, left, call.quotaMessage, "")
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -112,8 +113,8 @@ func (a *App) examinations(system *setup.System, snapshot *catalog.Snapshot) (al
 			if err != nil {
 				return "", err
 			}
-			refusals, err := system.Engine.LostHistories(ctx, snapshot)
-			return message, errors.Join(append(refusals, err)...)
+			advice, err := system.Engine.HistoryAdvice(ctx, snapshot)
+			return strings.Join(append([]string{message}, advice...), "; "), err
 		})
 	}
 	others := slices.DeleteFunc(

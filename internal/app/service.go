@@ -11,7 +11,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/catalog"
-	"skillrun/engine/skill"
 	"skillrun/internal/app/auth"
 	"skillrun/internal/author/editor"
 	"skillrun/internal/author/lint"
@@ -157,9 +156,9 @@ func (s *Service) logCallers(snapshot *catalog.Snapshot) {
 // logLostHistories passes over a journal that cannot be read, which whatever needs it next reports.
 func (s *Service) logLostHistories(snapshot *catalog.Snapshot) {
 	system, _ := s.app.open()
-	refusals, _ := system.Engine.LostHistories(context.Background(), snapshot)
-	for _, refusal := range refusals {
-		s.options.Logger.Warn("history_lost", "why", skill.AsError(refusal).Message)
+	advice, _ := system.Engine.HistoryAdvice(context.Background(), snapshot)
+	for _, why := range advice {
+		s.options.Logger.Warn("history_lost", "why", why)
 	}
 }
 

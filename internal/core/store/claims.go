@@ -6,7 +6,13 @@ import (
 )
 
 // OnceKey is a skill's once_per key. Keys of different environments do not meet, but one with no environment holds in all.
-type OnceKey struct{ Environment, Skill, Key string }
+type OnceKey struct {
+	Environment, Skill, Key string
+	// By, if it is set, has the key count as taken when it is held under a history that is linked to Skill.
+	By *Writer
+}
+
+func (k OnceKey) history() historyUse { return historyUse{k.By, k.Environment, k.Skill} }
 
 func (k OnceKey) id() []byte { return scopedDigest(k.Environment, k.Skill, k.Key) }
 
@@ -24,12 +30,16 @@ func scopedDigest(environment string, parts ...string) []byte {
 // the owner that has it. Only a hash of the key is stored.
 func (s *Store) Claim(ctx context.Context, key OnceKey, owner string, within time.Duration) (holder string, err error) {
 	err = s.write(ctx, synced, func(c *conn) error {
-		c.lockKeys(key.unscopedID())
+		c.lockKeys(key.unscopedID(), digest("once_per", key.Key))
 		now, err := c.now()
 		if err != nil {
 			return err
 		}
-		holder, err = key.holder(c, owner, now)
+		histories, err := key.history().open(c, now, within)
+		if err != nil {
+			return err
+		}
+		holder, err = key.holder(c, histories, owner, now)
 		if holder != "" || err != nil {
 			return err
 		}
@@ -46,8 +56,12 @@ func (s *Store) Claim(ctx context.Context, key OnceKey, owner string, within tim
 func (s *Store) Holder(ctx context.Context, key OnceKey, owner string) (holder string, err error) {
 	err = s.read(ctx, func(c *conn) error {
 		now, err := c.now()
+		if err != nil {
+			return err
+		}
+		histories, err := key.history().counted(c)
 		if err == nil {
-			holder, err = key.holder(c, owner, now)
+			holder, err = key.holder(c, histories, owner, now)
 		}
 		return err
 	})
@@ -57,10 +71,13 @@ func (s *Store) Holder(ctx context.Context, key OnceKey, owner string) (holder s
 	return holder, err
 }
 
-// holder returns who has the key, or "". Of several it prefers owner.
-func (k OnceKey) holder(c *conn, owner string, now int64) (holder string, err error) {
-	_, err = c.one("SELECT owner FROM claims WHERE id IN (?, ?) AND expires > ? ORDER BY owner = ? DESC",
-		[]any{k.id(), k.unscopedID(), now, owner}, &holder)
+// holder returns who has the key in the first of the histories where anyone does, or "". Of several it prefers owner.
+func (k OnceKey) holder(c *conn, histories []string, owner string, now int64) (holder string, err error) {
+	for i := 0; holder == "" && err == nil && i < len(histories); i++ {
+		k.Skill = histories[i]
+		_, err = c.one("SELECT owner FROM claims WHERE id IN (?, ?) AND expires > ? ORDER BY owner = ? DESC",
+			[]any{k.id(), k.unscopedID(), now, owner}, &holder)
+	}
 	return holder, err
 }
 

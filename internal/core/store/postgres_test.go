@@ -36,7 +36,7 @@ func TestPostgres(t *testing.T) {
 		TestQuotasAreCountedOnceForEachOwner, goesByTheServersClock, overridesAsynchronousCommits, givesUpOnSilence, isProbedWhereItIs,
 		TestReplicasThatRaceStayExact, TestAnEventAndItsWaitNeverMissEachOther, goesOnBesideAStalledReplica,
 		TestAStopReachesOnlyTheLeaseThatItWasMeantFor, TestOneOfTheReplicasThatRaceGetsACheckLock,
-		TestCheckLocksAreTakenTogetherAndTellOfEarlierHolders, TestAHistoryLastsAsLongAsItsRecords,
+		TestCheckLocksAreTakenTogetherAndTellOfEarlierHolders, TestReplicasThatKnowACardByDifferentIDsStayExact,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], test)

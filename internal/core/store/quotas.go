@@ -18,7 +18,11 @@ type QuotaUse struct {
 	// Amount must not be negative. It counts against Max for the time Within.
 	Amount, Max *big.Rat
 	Within      time.Duration
+	// By, if it is set, has the uses count too that are kept under the histories linked to Skill.
+	By *Writer
 }
+
+func (u QuotaUse) history() historyUse { return historyUse{u.By, u.Environment, u.Skill} }
 
 // quotaTotal is a row of quotas within a transaction. expires is when the last of its uses does.
 type quotaTotal struct {
@@ -76,7 +80,11 @@ func (s *Store) QuotaUsed(ctx context.Context, use QuotaUse) (used *big.Rat, err
 		if err != nil {
 			return err
 		}
-		for _, total := range use.emptyTotals() {
+		histories, err := use.history().counted(c)
+		if err != nil {
+			return err
+		}
+		for _, total := range use.emptyTotals(histories) {
 			sum, err := total.sum(c, "expires > ?", now)
 			if err != nil {
 				return err
@@ -90,6 +98,7 @@ func (s *Store) QuotaUsed(ctx context.Context, use QuotaUse) (used *big.Rat, err
 
 // ReturnQuota gives back what the use's owner has taken, if anything.
 func (s *Store) ReturnQuota(ctx context.Context, use QuotaUse) error {
+	use.By = nil
 	return s.change(ctx, synced, func(c *conn) error {
 		_, totals, err := use.totals(c)
 		for i := 0; err == nil && i < len(totals); i++ {
@@ -104,9 +113,13 @@ func (s *Store) ReturnQuota(ctx context.Context, use QuotaUse) error {
 
 // totals locks and returns those that the use counts against, its own first, without the uses that have expired.
 func (u QuotaUse) totals(c *conn) (now int64, totals []*quotaTotal, err error) {
-	c.lockKeys(digest("quota", u.Skill, u.Per))
-	totals = u.emptyTotals()
+	c.lockKeys(digest("quota", u.Skill, u.Per), digest("quotas", u.Per))
 	now, err = c.now()
+	if err != nil {
+		return 0, nil, err
+	}
+	histories, err := u.history().open(c, now, u.Within)
+	totals = u.emptyTotals(histories)
 	for i := 0; err == nil && i < len(totals); i++ {
 		err = totals[i].load(c, now)
 	}
@@ -114,10 +127,12 @@ func (u QuotaUse) totals(c *conn) (now int64, totals []*quotaTotal, err error) {
 }
 
 // emptyTotals is totals, with nothing read yet.
-func (u QuotaUse) emptyTotals() []*quotaTotal {
-	totals := []*quotaTotal{{id: scopedDigest(u.Environment, u.Skill, u.Per)}}
-	if u.Environment != "" {
-		totals = append(totals, &quotaTotal{id: scopedDigest("", u.Skill, u.Per)})
+func (u QuotaUse) emptyTotals(histories []string) (totals []*quotaTotal) {
+	for _, skill := range histories {
+		totals = append(totals, &quotaTotal{id: scopedDigest(u.Environment, skill, u.Per)})
+		if u.Environment != "" {
+			totals = append(totals, &quotaTotal{id: scopedDigest("", skill, u.Per)})
+		}
 	}
 	return totals
 }
