@@ -196,7 +196,7 @@ func (s *state) poll(wait *skill.Check, event *dag.Event, err error) error {
 				s.longPolls, skill.RaiseHint("max_polls"))
 			return &skill.Error{Code: skill.Timeout, Message: message}
 		}
-		s.terms = &waitCondition{length: min(wait.Every, longestWait), hasLength: true}
+		s.terms = &waitCondition{length: min(wait.Every, dag.LongestWait), hasLength: true}
 	}
 	// An undo is outside the run's deadline, so its polls need an end of their own.
 	s.polled += wait.Every

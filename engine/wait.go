@@ -12,11 +12,7 @@ import (
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 	"skillrun/internal/lang/expr"
-	"skillrun/internal/lang/yamlx"
 )
-
-// longestWait keeps a moment within what the journal can store.
-const longestWait = 100 * 365 * 24 * time.Hour
 
 // waitCondition says what ends a node's wait, apart from a person's answer.
 type waitCondition struct {
@@ -39,9 +35,6 @@ type waitOutcome struct {
 func (s *state) workOutWait() error {
 	r, wait, env := s.run, s.node.Step.Wait, stepEnv{s}
 	s.terms = &waitCondition{hasLength: wait.Length != nil}
-	invalid := func(template *expr.Template, v any, want string) error {
-		return skill.Errorf(skill.InvalidInput, "%s: this must be %s, and it is %s", template.Node().Pos, want, value.Brief(v, 80))
-	}
 	for _, template := range wait.Templates() {
 		if template == nil {
 			continue
@@ -53,29 +46,22 @@ func (s *state) workOutWait() error {
 		if expr.IsAbsent(v) {
 			v = nil
 		}
-		text, isText := v.(string)
-		number, isNumber := v.(json.Number)
 		switch template {
 		case wait.Key:
+			_, isText := v.(string)
+			_, isNumber := v.(json.Number)
 			s.terms.topic = store.Topic{Name: wait.Event.Text, Key: value.Text(v)}
 			if size := len(s.terms.topic.Key); !isText && !isNumber || size == 0 || size > maxName {
-				return invalid(template, v, fmt.Sprintf("a number, or a text of 1 to %d bytes", maxName))
+				err = dag.UnfitForWait(v, fmt.Sprintf("a number, or a text of 1 to %d bytes", maxName))
 			}
 		case wait.Length:
-			if isNumber {
-				// A duration in an expression is a number of seconds.
-				text = value.Text(number) + "s"
-			}
-			s.terms.length, err = yamlx.ParseDuration(text)
-			if err != nil || s.terms.length > longestWait {
-				return invalid(template, v, "a length of time such as 90s, 2h or 14d, of 100 years at most")
-			}
+			s.terms.length, err = dag.WaitLength(v)
 		default:
-			until, isTime := expr.ParseTime(text, r.settings.Location)
-			if !isTime || until.Sub(r.settings.Now) > longestWait {
-				return invalid(template, v, "a time such as 2027-01-03T09:30:00, within 100 years")
-			}
-			s.terms.until, s.terms.hasLength = until, until.IsZero()
+			s.terms.until, err = dag.WaitEnd(v, r.settings.Now, r.settings.Location)
+			s.terms.hasLength = s.terms.until.IsZero()
+		}
+		if err != nil {
+			return skill.Errorf(skill.InvalidInput, "%s: %v", template.Node().Pos, err)
 		}
 	}
 	if wait.Event != nil && r.Store == nil && r.Trial == nil {
@@ -89,7 +75,7 @@ func approvalTerms(approval *skill.Approval) *waitCondition {
 	if approval.Expires == 0 && approval.Escalate == nil {
 		return nil
 	}
-	return &waitCondition{length: min(approval.Expires, longestWait), hasLength: approval.Expires > 0, escalates: approval.Escalate}
+	return &waitCondition{length: min(approval.Expires, dag.LongestWait), hasLength: approval.Expires > 0, escalates: approval.Escalate}
 }
 
 // questionTerms returns nil for a confirmation or a choice that does not expire. In a trial, whose clock jumps,
@@ -99,7 +85,7 @@ func (s *state) questionTerms() *waitCondition {
 	if r.QuestionTimeout == 0 || r.Trial != nil || s.node.MustBeAnswered() {
 		return nil
 	}
-	return &waitCondition{length: min(r.QuestionTimeout, longestWait), hasLength: true}
+	return &waitCondition{length: min(r.QuestionTimeout, dag.LongestWait), hasLength: true}
 }
 
 // startWait gives the node's prompt the moments of its terms, counted from now, and sets its alarm.
@@ -110,7 +96,7 @@ func (s *state) startWait(prompt *Prompt) {
 		prompt.Until = r.after(terms.length)
 	}
 	if terms.escalates != nil {
-		prompt.EscalatesAt = r.after(min(terms.escalates.After, longestWait))
+		prompt.EscalatesAt = r.after(min(terms.escalates.After, dag.LongestWait))
 	}
 	if s.alarm == nil {
 		s.alarm = &alarm{name: prompt.Step, node: s.node, topic: terms.topic}

@@ -108,6 +108,7 @@ func (l *Linter) Plan(name, text string, graph *dag.Graph, found diag.List) diag
 	if graph != nil {
 		s := subject{Linter: l, blocks: []*dag.Block{graph.Root.Group}, pins: graph.Plan.Pins}
 		f.found.Add(s.run(onSteps)...)
+		f.found.Add(l.unfitVars(nil, s.blocks)...)
 	}
 	return l.conclude(found, []file{f})
 }
@@ -137,6 +138,7 @@ func (l *Linter) card(s *dag.Skill, f file, ranked func() ranking, faulty map[st
 	if hasErrors {
 		return f
 	}
+	f.found.Add(l.unfitVars(s, s.Blocks())...)
 	on := onSteps | onCards
 	if s.Offered() {
 		on |= onOffered

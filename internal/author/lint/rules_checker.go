@@ -60,6 +60,7 @@ func checkerRules() []Rule {
 		mayWarn("optional-column", "An expression needs a field that a row of the input may lack; always a warning"),
 		stops("impossible-comparison", "A comparison always has the same answer"),
 		mayWarn("unknown-error-code", "An error's code is compared with text that is not a code"),
+		stops("bad-var", "A var's value is not the duration, time or other form that a wait or a function needs; only lint and doctor report it"),
 		stops("not-a-condition", "A condition is not true or false"),
 
 		stops("unknown-skill", "A step names a skill or a version that does not exist"),
