@@ -36,6 +36,7 @@ if a guard changed. A guard is a rule that protects a call, such as a check or a
 		Routes:   []diff.Route{},
 		Guards:   []diff.Guard{},
 		Reach:    []diff.Reach{},
+		Lost:     []diff.Loss{},
 		Warnings: []string{},
 	}
 	return c.define(cmd, blank, func(cmd *cobra.Command, args []string) error {
@@ -97,7 +98,10 @@ func printDiff(out *screen.Screen, report *diff.Report) {
 	for _, reach := range report.Reach {
 		out.Println(screen.Caution.Of("reach: "), reach.String())
 	}
-	if len(report.Skills)+len(report.Broken)+len(report.Routes)+len(report.Guards)+len(report.Reach) > 0 {
+	for _, loss := range report.Lost {
+		out.Println(screen.Caution.Of("reach: "), loss.String())
+	}
+	if len(report.Skills)+len(report.Broken)+len(report.Routes)+len(report.Guards)+len(report.Reach)+len(report.Lost) > 0 {
 		out.Println()
 	}
 	out.Println(report.Summary())

@@ -23,6 +23,7 @@ type Report struct {
 	Routes []Route  `json:"routing"`
 	Guards []Guard  `json:"guards"`
 	Reach  []Reach  `json:"reach"`
+	Lost   []Loss   `json:"lost_reach"`
 	// GuardsAccepted says that a person has reviewed Guards, so they do not fail the comparison.
 	GuardsAccepted bool `json:"guards_accepted"`
 	// Warnings say what could not be compared.
@@ -114,6 +115,7 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 		report.Routes = rerouted(ctx, before, after)
 	}
 	report.Guards, report.Reach = changedGuards(before, after), newReach(before, after)
+	report.Lost = lostReach(before, after, report.Skills)
 	report.Failed = report.Failed || len(report.Guards) > 0
 	return report
 }

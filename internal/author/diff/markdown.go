@@ -36,7 +36,13 @@ func (r *Report) Markdown(hide func(string) string) string {
 	for _, reach := range r.Reach {
 		line("- ", reach.String())
 	}
-	if len(r.Guards)+len(r.Reach) > 0 && len(r.Skills) > 0 {
+	if len(r.Lost) > 0 {
+		line("\n### ", "Skills that callers lose")
+	}
+	for _, loss := range r.Lost {
+		line("- ", loss.String())
+	}
+	if len(r.Guards)+len(r.Reach)+len(r.Lost) > 0 && len(r.Skills) > 0 {
 		line("\n### ", "Changed skills")
 	}
 	for _, s := range r.Skills {

@@ -20,34 +20,43 @@ type Reach struct {
 }
 
 func (r Reach) String() string {
-	ways := slices.Clone(r.Through)
+	return r.Caller + " can now reach " + r.Write + " " + inWays(r.Write, r.Through)
+}
+
+func inWays(reached string, through []string) string {
+	ways := slices.Clone(through)
 	for i, id := range ways {
 		ways[i] = "through " + id
-		if id == r.Write {
+		if id == reached {
 			ways[i] = "directly"
 		}
 	}
-	return r.Caller + " can now reach " + r.Write + " " + strings.Join(ways, ", ")
+	return strings.Join(ways, ", ")
 }
 
-// writePath is one way in which a caller can set off a write.
-type writePath struct{ caller, write, through string }
+// skillPath is one way in which a caller can set off a skill.
+type skillPath struct{ caller, skill, through string }
+
+func sortedPaths(paths []skillPath) []skillPath {
+	slices.SortFunc(paths, func(a, b skillPath) int {
+		return cmp.Or(cmp.Compare(a.caller, b.caller), cmp.Compare(a.skill, b.skill), cmp.Compare(a.through, b.through))
+	})
+	return paths
+}
 
 func newReach(before, after *catalog.Snapshot) []Reach {
 	old := writePaths(before)
-	var added []writePath
+	var added []skillPath
 	for w := range writePaths(after) {
 		if !old[w] {
 			added = append(added, w)
 		}
 	}
-	slices.SortFunc(added, func(a, b writePath) int {
-		return cmp.Or(cmp.Compare(a.caller, b.caller), cmp.Compare(a.write, b.write), cmp.Compare(a.through, b.through))
-	})
+	added = sortedPaths(added)
 	reach := []Reach{}
 	for i, w := range added {
-		if i == 0 || added[i-1].caller != w.caller || added[i-1].write != w.write {
-			reach = append(reach, Reach{Caller: w.caller, Write: w.write})
+		if i == 0 || added[i-1].caller != w.caller || added[i-1].skill != w.skill {
+			reach = append(reach, Reach{Caller: w.caller, Write: w.skill})
 		}
 		last := &reach[len(reach)-1]
 		last.Through = append(last.Through, w.through)
@@ -55,19 +64,14 @@ func newReach(before, after *catalog.Snapshot) []Reach {
 	return reach
 }
 
-func writePaths(snapshot *catalog.Snapshot) map[writePath]bool {
-	ways := map[writePath]bool{}
+func writePaths(snapshot *catalog.Snapshot) map[skillPath]bool {
+	ways := map[skillPath]bool{}
 	for _, caller := range snapshot.Config.Callers {
-		if !caller.Has(config.CanChat) {
-			continue
-		}
-		choosable := slices.DeleteFunc(slices.Clone(snapshot.Skills()), func(s *dag.Skill) bool {
-			return s.Broken != "" || !caller.MayUse(s.ID) || !s.Admits(caller.Name)
-		})
+		choosable := choosableBy(caller, snapshot)
 		for _, chosen := range choosable {
 			for _, used := range reachedFrom(chosen, choosable) {
 				if used.HandlerWrites() {
-					ways[writePath{caller.Name, used.ID, chosen.ID}] = true
+					ways[skillPath{caller.Name, used.ID, chosen.ID}] = true
 				}
 			}
 		}
@@ -75,18 +79,38 @@ func writePaths(snapshot *catalog.Snapshot) map[writePath]bool {
 	return ways
 }
 
-// reachedFrom returns every skill that a call may lead to. An agent can choose only among what its caller can.
+func choosableBy(caller *config.Caller, snapshot *catalog.Snapshot) []*dag.Skill {
+	if !caller.Has(config.CanChat) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(snapshot.Skills()), func(s *dag.Skill) bool {
+		return s.Broken != "" || !caller.MayUse(s.ID) || !s.Admits(caller.Name)
+	})
+}
+
+// offeredBy returns the skills that an agent can choose, which are only among those that its caller can.
+func offeredBy(agent *dag.Skill, choosable []*dag.Skill) (offered []*dag.Skill) {
+	globs := textsOf(agentKey(agent, "skills"))
+	if len(globs) == 0 {
+		return nil
+	}
+	for _, s := range choosable {
+		if skill.MatchesAny(globs, s.ID) || s.DomainName() == agent.DomainName() && skill.MatchesAny(globs, s.Name) {
+			offered = append(offered, s)
+		}
+	}
+	return offered
+}
+
+// reachedFrom returns every skill that a call may lead to.
 func reachedFrom(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill {
 	reached := slices.Clone(chosen.Closure())
 	for i := 0; i < len(reached); i++ {
-		agent := reached[i]
-		globs := textsOf(agentKey(agent, "skills"))
-		if len(globs) == 0 || !agent.Writes {
+		if !reached[i].Writes {
 			continue
 		}
-		for _, s := range choosable {
-			isNamed := skill.MatchesAny(globs, s.ID) || s.DomainName() == agent.DomainName() && skill.MatchesAny(globs, s.Name)
-			if isNamed && !slices.Contains(reached, s) {
+		for _, s := range offeredBy(reached[i], choosable) {
+			if !slices.Contains(reached, s) {
 				reached = append(reached, s.Closure()...)
 			}
 		}
