@@ -28,6 +28,9 @@ type Written struct {
 	Request string `json:"request"`
 	// CI is the file for a CI service, if one was asked for.
 	CI string `json:"ci,omitempty"`
+	// Ignores are the .gitignore files to which .env was added, and Warnings tell of those to which it could not be.
+	Ignores  []string `json:"ignores,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // InitRequest says what Init writes.
@@ -38,8 +41,8 @@ type InitRequest struct {
 	CI string
 }
 
-// Init writes a catalog, with its schemas for editors, in the App's folder. It never changes a file: if one
-// is there with other content, nothing is written, since half of a catalog would not work.
+// Init writes a catalog, with its schemas for editors, in the App's folder. Apart from adding .env to .gitignore, it never
+// changes a file: if one is there with other content, nothing is written, since half of a catalog would not work.
 func (a *App) Init(request InitRequest) (*Written, error) {
 	var source fs.FS = manifests.FS
 	written := &Written{Dir: a.options.Dir, Files: []string{}, Request: "weekly sales report for north"}
@@ -76,6 +79,7 @@ func (a *App) Init(request InitRequest) (*Written, error) {
 			return nil, fmt.Errorf("%s could not be written: %w", file.Name, fsx.Cause(err))
 		}
 	}
+	written.ignoreDotenvs()
 	return written, nil
 }
 

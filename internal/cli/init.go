@@ -2,6 +2,7 @@ package cli
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,10 @@ func (c *cli) initCommand() *cobra.Command {
 other commands look for it. If you choose another folder, work inside it or pass it as --dir.
 
 init also writes the JSON Schemas that editors use for completion. It never overwrites a file: if
-one exists with different content, nothing is written. Otherwise the missing files are added.`,
+one exists with different content, nothing is written. Otherwise the missing files are added.
+
+So that keys are not committed, init adds .env to .gitignore in DIR, and in the working folder if
+that holds DIR.`,
 		Example: `  skillrun init
   skillrun init --minimal
   skillrun init --ci github`,
@@ -39,6 +43,12 @@ one exists with different content, nothing is written. Otherwise the missing fil
 			return err
 		}
 		c.print(written, func(out *screen.Screen) {
+			if len(written.Ignores) > 0 {
+				out.Println("Added .env to ", strings.Join(written.Ignores, " and "), ", so that keys are not committed.")
+			}
+			for _, warning := range written.Warnings {
+				out.Println(screen.Caution.Of("warning: "), warning)
+			}
 			if written.CI != "" {
 				out.Println(written.CI, " checks the catalog; its first line says what to set.")
 			}
