@@ -63,7 +63,8 @@ func (all *alarms) areStored() bool { return len(all.unstored) == 0 && !all.stor
 // takeChanges returns what the store has yet to be told, and the alarm of each of its Waits.
 func (r *run) takeChanges() (watch store.Watch, watched []*alarm) {
 	all := &r.alarms
-	watch = store.Watch{Environment: r.environment, Reset: all.storedByOthers, Since: r.eventsSince(), Taken: all.takenEvents}
+	since := eventsSince(r.origin, r.startingEventAt)
+	watch = store.Watch{Environment: r.environment, Reset: all.storedByOthers, Since: since, Taken: all.takenEvents}
 	if watch.Reset {
 		for name := range all.byName {
 			all.unstored[name] = true
@@ -88,10 +89,10 @@ func (r *run) takeChanges() (watch store.Watch, watched []*alarm) {
 	return watch, watched
 }
 
-// eventsSince is the moment before which no event is for this run.
-func (r *run) eventsSince() time.Time {
-	if r.startingEventAt.IsZero() {
-		return r.origin.Add(-1)
+// eventsSince is the moment before which no event is for a run. startingEventAt is zero unless an event started it.
+func eventsSince(started, startingEventAt time.Time) time.Time {
+	if startingEventAt.IsZero() {
+		return started.Add(-1)
 	}
-	return r.startingEventAt
+	return startingEventAt
 }

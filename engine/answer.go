@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/value"
 	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
@@ -201,7 +202,7 @@ func (a Answer) checkValues(p Prompt) error {
 	case a.Action == Choose && (a.Choice < 1 || a.Choice > len(p.Choices)):
 		return &AnswerError{Message: fmt.Sprintf("choose a number from 1 to %d", len(p.Choices))}
 	case a.Action == Happened && a.Output == nil && p.OutputReadBy != "":
-		return refuseAnswer(wording.New(wording.NeedsOutput, p.OutputReadBy, p.Skill))
+		return refuseAnswer(wording.New(wording.NeedsOutput, p.OutputReadBy, p.Skill, value.ShellQuote(cmp.Or(p.OutputForm, OutputBlank))))
 	}
 	return nil
 }

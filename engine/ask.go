@@ -33,7 +33,7 @@ func (r *run) ask(s *state) {
 	case dag.Outcome:
 		input, _ := n.Skill().Input.Mask(s.input)
 		prompt.say(doubtMessage(r.withRow(n.Path(), n), n.Skill().ID, r.mask(input), cmp.Or(s.doubt, s.err)))
-		prompt.OutputReadBy = n.OutputReader()
+		prompt.OutputReadBy, prompt.OutputForm = n.OutputReader(), outputForm(n)
 	}
 	prompt.Step, prompt.Kind = n.Path(), n.Question()
 	if callee := n.Step.Callee; callee != nil {

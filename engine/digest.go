@@ -55,7 +55,12 @@ func (q *questionDigests) identify(p Prompt) Prompt {
 	if p.Kind == dag.Outcome {
 		// Format 1 stored the advice with the message, and without a digest.
 		doubt, _, _ := strings.Cut(p.Message, "; find out, then run")
-		p.say(wording.New(wording.FindOut, wording.OfFailure(string(skill.OutcomeUnknown), doubt, p.wording), q.runID, p.Digest))
+		what := wording.OfFailure(string(skill.OutcomeUnknown), doubt, p.wording)
+		if p.OutputForm == "" {
+			p.say(wording.New(wording.FindOut, what, q.runID, p.Digest))
+		} else {
+			p.say(wording.New(wording.FindOutOutput, what, q.runID, p.Digest, value.ShellQuote(p.OutputForm)))
+		}
 	}
 	return p
 }

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"strings"
+
 	"skillrun/engine/skill"
+	"skillrun/internal/base/value"
 	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
@@ -26,15 +29,16 @@ type callHistory map[string]latestAttempt
 type latestAttempt struct {
 	unanswered *intent
 	failure    *storedError
+	outputForm string
 }
 
 // note must be given each record in order.
 func (h callHistory) note(rec record) {
 	switch rec.Kind {
 	case intended:
-		h[rec.Path] = latestAttempt{unanswered: rec.Intent}
+		h[rec.Path] = latestAttempt{unanswered: rec.Intent, outputForm: rec.Intent.OutputForm}
 	case attempted:
-		h[rec.Path] = latestAttempt{failure: rec.Attempt.Error}
+		h[rec.Path] = latestAttempt{failure: rec.Attempt.Error, outputForm: h[rec.Path].outputForm}
 	}
 }
 
@@ -49,12 +53,28 @@ func (h callHistory) leftInDoubt(step *skill.StepResult) bool {
 }
 
 // unaskedDoubt returns the question about a write that a dead process left, which no record has asked yet. The step must be masked.
-func unaskedDoubt(step *skill.StepResult) Prompt {
-	prompt := Prompt{Step: step.ID, Kind: dag.Outcome, Skill: step.Skill, Input: step.Input}
+func (h callHistory) unaskedDoubt(step *skill.StepResult) Prompt {
+	prompt := Prompt{Step: step.ID, Kind: dag.Outcome, Skill: step.Skill, Input: step.Input, OutputForm: h[step.ID].outputForm}
 	place := wording.Verbatim(step.ID)
 	if step.Row != "" {
 		place = wording.New(wording.Aside, step.ID, step.Row)
 	}
 	prompt.say(doubtMessage(place, step.Skill, step.Input, errDiedMidWrite().failure()))
 	return prompt
+}
+
+// OutputBlank stands for a value in Prompt.OutputForm. It is not JSON, so a form that was not filled in cannot pass for an output.
+const OutputBlank = "…"
+
+// outputForm returns the Prompt.OutputForm of a write.
+func outputForm(write *dag.Node) string {
+	if write.OutputReader() == "" {
+		return ""
+	}
+	fields := write.OutputFields()
+	if fields == nil {
+		return OutputBlank
+	}
+	each(fields, func(name string) string { return value.JSON(name) + ": " + OutputBlank })
+	return "{" + strings.Join(fields, ", ") + "}"
 }

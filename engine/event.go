@@ -39,7 +39,8 @@ type Delivery struct {
 	// EventID is the journal's name for the event or, for a Repeat, for the earlier one.
 	EventID string `json:"event_id"`
 	Repeat  bool   `json:"repeat"`
-	// KeptUntil is set if no run waits for the event and it starts none. A run that begins to wait before then still gets it.
+	// KeptUntil is set if no run waits for the event and it starts none. A run that has already started gets it if it
+	// begins to wait before then.
 	KeptUntil time.Time `json:"kept_until,omitzero"`
 	// RepeatedID is what made it a Repeat: the event's ID if that had come before, or else the first of its OtherIDs that had.
 	RepeatedID string `json:"-"`

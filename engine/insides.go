@@ -218,8 +218,13 @@ func (r *run) outsideOf(result *Result) *skill.Outside {
 	case undoFailure != nil:
 		outside.Error = r.outerLocated(undoFailure, nil)
 		outside.Error.Reword(wording.New(wording.NotUndone, outside.Error.Text()))
-	case r.fatal == nil && root.Status == dag.Failed:
+	case r.fatal != nil:
+	case root.Status == dag.Failed && r.onlyUndoes:
+		outside.Error = r.outerUndoError(r.errUndoneLater())
+	case root.Status == dag.Failed:
 		outside.Error = r.outerFailure(root)
+	case root.Status == dag.Cancelled && result.Undone:
+		outside.Error = r.outerUndoError(r.errCancelled())
 	}
 	return outside
 }

@@ -208,7 +208,8 @@ func (r *run) close(result *Result) error {
 		// Nothing would wake the run, so it is left as a dead process would leave it.
 		status = dag.Running
 	}
-	durable := r.wrote || r.past != nil || r.IdempotencyKey != "" || status != dag.Succeeded && status != dag.Failed
+	// Whoever is told of a failure may look the run up at once, from another process.
+	durable := r.wrote || r.past != nil || r.IdempotencyKey != "" || status != dag.Succeeded
 	r.closing = true
 	hasResponse := r.takeUnsavedResponse()
 	r.mu.Unlock()

@@ -104,13 +104,17 @@ func (r *Result) HideInsides(mayAnswer func(Prompt) bool) {
 	if r.Status == dag.Waiting {
 		r.Error = doubtAmong(r.Waiting)
 	}
-	r.WritesNotUndone = slices.Clone(r.WritesNotUndone)
-	for i, path := range r.WritesNotUndone {
+	r.WritesNotUndone, r.Irreversible = outerPaths(r.WritesNotUndone, cards), outerPaths(r.Irreversible, cards)
+}
+
+func outerPaths(paths []string, cards map[string]string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
 		if card, isInside := cards[path]; isInside {
-			r.WritesNotUndone[i] = card
+			paths[i] = card
 		}
 	}
-	r.WritesNotUndone = slices.Compact(r.WritesNotUndone)
+	return slices.Compact(paths)
 }
 
 func outerPrompts(prompts []Prompt, cards map[string]string, mayAnswer func(Prompt) bool) []Prompt {
@@ -123,7 +127,7 @@ func outerPrompts(prompts []Prompt, cards map[string]string, mayAnswer func(Prom
 		if card, isInside := cards[p.Step]; isInside {
 			p.Input, p.Choices, p.Plan, p.Invented = nil, nil, nil, nil
 			p.say(nil)
-			p.Key, p.Argument = "", ""
+			p.Key, p.Argument, p.OutputForm = "", "", ""
 			if p.Kind == dag.Outcome {
 				p.say(wording.New(wording.DoubtInside, card))
 			}

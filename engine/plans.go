@@ -2,6 +2,9 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
 
 	"skillrun/engine/catalog"
 	"skillrun/internal/core/dag"
@@ -51,6 +54,20 @@ func (e *Engine) Plans(ctx context.Context, id string, today *catalog.Snapshot) 
 		}
 	}
 	return plans, nil
+}
+
+// errNoLongerFits says why a run's plan cannot be checked again. Without Latest, the findings are about the journal's copy of the
+// cards, so they must not name files on disk.
+func errNoLongerFits(how Resumption, cause error) error {
+	if how.Latest {
+		return &AnswerError{Message: "the run's plan no longer fits its cards and the configuration: " + cause.Error()}
+	}
+	dir, why := filepath.Clean(how.Snapshot.Config.Dir), cause.Error()
+	if dir != "." {
+		why = strings.ReplaceAll(why, dir+string(filepath.Separator), "")
+	}
+	message := fmt.Sprintf("the run no longer fits the configuration in %s; in the journal's copy of its cards, %s", dir, why)
+	return &AnswerError{Message: message}
 }
 
 // cardsOf returns the cards that a run last took, under today's configuration, with the skill that it calls and the

@@ -44,6 +44,8 @@ type Prompt struct {
 	Unmet []string `json:"unmet,omitempty"`
 	// OutputReadBy says what needs the output of a write in doubt. If it is set, "it happened" must come with an output.
 	OutputReadBy string `json:"output_read_by,omitempty"`
+	// OutputForm shows the fields that such an output needs, as in {"id": …}. It is set whenever one is needed.
+	OutputForm string `json:"output_form,omitempty"`
 	// Digest identifies the question. It changes with what is shown, and with each attempt.
 	Digest string `json:"digest"`
 	// LoopDigest is set when several items of one for_each wait, and identifies all their questions together.
@@ -63,6 +65,11 @@ func (p Prompt) Reply(action Action) Answer {
 // HasExpired reports whether the time to answer a question is over. With no server, the question stays open until its run is resumed.
 func (p Prompt) HasExpired() bool {
 	return p.Kind.IsForPerson() && !p.Until.IsZero() && !p.Until.After(time.Now())
+}
+
+// EventCommand returns the command that sends the event which the step waits for. input must be quoted for a shell.
+func (p Prompt) EventCommand(input string) string {
+	return "skillrun event " + p.Event + " --key " + value.ShellQuote(p.Key) + " --input " + input
 }
 
 // Loop returns the path of the step without its item numbers, which the prompts of one for_each share.

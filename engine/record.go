@@ -163,6 +163,8 @@ type intent struct {
 	Digest string `json:"digest"`
 	// Order is set if a worker is to make the attempt.
 	Order string `json:"order,omitempty"`
+	// OutputForm is that of the Prompt which a reader of the journal is shown if the process dies now.
+	OutputForm string `json:"output_form,omitempty"`
 }
 
 // attempt is what came of asking a handler once. It has a response, an error, or both.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"strings"
 
 	"skillrun/engine/llm"
 	"skillrun/engine/skill"
@@ -26,6 +25,8 @@ type Result struct {
 	Waiting []Prompt `json:"waiting,omitempty"`
 	// WritesNotUndone lists the writes that were not undone, in a run that did not succeed.
 	WritesNotUndone []string `json:"standing,omitempty"`
+	// Irreversible lists those of them that have no undo, once the run has begun to undo its writes.
+	Irreversible []string `json:"irreversible,omitempty"`
 	// Batches has the totals of each batch in which an item failed, once the run has ended.
 	Batches []BatchTotals `json:"batches,omitempty"`
 	// Runs is set for a request that took several plans. It holds the ids of their runs, in order.
@@ -77,6 +78,8 @@ func (r *run) result() *Result {
 			result.Preview = r.preview()
 		}
 		return result
+	case root.Status == dag.Failed && r.onlyUndoes:
+		result.Error = r.errUndoneLater()
 	case root.Status == dag.Failed:
 		result.Error = r.shownFailure(root)
 		if cause := root.Cause; r.past != nil && !result.Undone && cause.Worked() && r.errorAt(cause).Fate == skill.Broke {
@@ -84,25 +87,23 @@ func (r *run) result() *Result {
 			result.Warnings = append(result.Warnings, wording.Warning(wording.NotRepeatedOnResume, cause.Path(), r.id, question.Digest))
 		}
 	case r.machine.Overdue():
-		result.Status = dag.Failed
-		result.Error = r.errOverdue()
-	case result.Undone && !r.interrupted:
-		result.Error = skill.WordedError(skill.Cancelled, wording.RunUndone)
+		result.Status, result.Error = dag.Failed, r.errCancelled()
 	default:
-		result.Error = skill.WordedError(skill.Cancelled, wording.RunStopped, r.id)
+		result.Error = r.errCancelled()
 	}
-	r.listWritesNotUndone(result)
+	r.accountForWrites(result)
 	return result
 }
 
-func (r *run) listWritesNotUndone(result *Result) {
-	for _, n := range r.machine.WritesNotUndone() {
-		result.WritesNotUndone = append(result.WritesNotUndone, n.Path())
+// errCancelled says why the steps of a run were cancelled.
+func (r *run) errCancelled() *skill.Error {
+	switch {
+	case r.machine.Overdue():
+		return r.errOverdue()
+	case r.machine.Undoing() && !r.interrupted:
+		return skill.WordedError(skill.Cancelled, wording.RunUndone)
 	}
-	if len(result.WritesNotUndone) > 0 && result.Undone {
-		listed := result.WritesNotUndone[:min(len(result.WritesNotUndone), maxWarnings)]
-		addClause(result.Error, wording.WritesStillStand, strings.Join(listed, ", "))
-	}
+	return skill.WordedError(skill.Cancelled, wording.RunStopped, r.id)
 }
 
 func (r *run) shownOutput(n *dag.Node) any {

@@ -220,7 +220,8 @@ func (r *run) vetAnswers(answers []Answer) error {
 			continue
 		}
 		if answer.Output == nil {
-			if err := answer.checkValues(Prompt{Skill: n.Skill().ID, OutputReadBy: n.OutputReader()}); err != nil {
+			doubt := Prompt{Skill: n.Skill().ID, OutputReadBy: n.OutputReader(), OutputForm: outputForm(n)}
+			if err := answer.checkValues(doubt); err != nil {
 				return err
 			}
 			continue
@@ -330,7 +331,7 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 		graph, avoid, err = e.chooseVersions(ctx, snapshot, graph, Job{Caller: caller, Session: journal.Session}.rolloutSeed(journal.ID))
 	}
 	if err != nil {
-		return nil, &AnswerError{Message: "the run's plan no longer fits its cards and the configuration: " + err.Error()}
+		return nil, errNoLongerFits(how, err)
 	}
 	r := e.blankRun(ctx, Job{
 		Snapshot: snapshot, Graph: graph, Input: head.Input, Session: journal.Session, TraceID: journal.TraceID,
@@ -354,7 +355,7 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 	if len(head.Calendars) > 0 {
 		r.settings.Calendars = head.Calendars
 	}
-	r.afterFormat1 = head.AfterFormat1
+	r.afterFormat1, r.onlyUndoes = head.AfterFormat1, journal.failedWhileUndoing()
 	r.restored, r.replayLimit = true, how.replayLimit(r.Timeout)
 	err = r.takeInput(head.Capped)
 	if err != nil {

@@ -127,10 +127,24 @@ steps:
   - read
 `
 
+func TestAnotherProcessFindsAFailedRunAtOnce(t *testing.T) {
+	onlyLocally(t)
+	w, dir := newWorld(t, sagaCards), t.TempDir()
+	w.Store = store.Open(dir)
+	other := store.Open(dir)
+	t.Cleanup(func() { w.must(errors.Join(other.Close(), w.Store.Close())) })
+	w.script("read", errDown)
+	for range 3 {
+		stored, err := other.Read(t.Context(), w.exec("steps: [read]").is(dag.Failed).RunID)
+		w.must(err)
+		expect(t, "the status", stored.Status, store.Failed)
+	}
+}
+
 func TestUndoGoesLastFirstAndOnce(t *testing.T) {
 	w := journalledWorld(t, sagaCards)
 	w.script("read", errDown, "1")
-	o := w.exec(twoPayments+"on_failure: undo").fails(skill.Unavailable, "these writes have not been undone: mail")
+	o := w.exec(twoPayments+"on_failure: undo").fails(skill.Unavailable, "were undone: a, b; these writes have no undo, so they remain: mail")
 	w.expectCalls(`pay {"n":1}`, "mail", `pay {"n":2}`, "read", `refund {"n":2}`, `refund {"n":1}`)
 	expect(t, "undone in the journal", outcome{w, &o.shown().Result}.step("a").Undone, true)
 	o.resume().is(dag.Failed).refuses(giving(Answer{Action: Undo}), "nothing can be reversed")

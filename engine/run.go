@@ -78,7 +78,9 @@ type run struct {
 	digests questionDigests
 	// afterFormat1 is header.AfterFormat1.
 	afterFormat1 bool
-	previewed    previewCounts
+	// onlyUndoes says that the run was restored after it had failed and begun to undo its writes.
+	onlyUndoes bool
+	previewed  previewCounts
 	// quotaReadings are the totals that a preview compares its writes with.
 	quotaReadings map[quotaName]*quotaReading
 	// unrecorded is why a record could not be journalled. No write may follow such a gap.

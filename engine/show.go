@@ -61,6 +61,9 @@ type Report struct {
 	skips skippedItems
 	// hasItemsToRetry is as of the run's last stop.
 	hasItemsToRetry bool
+	// eventsSince is the moment before which no event is for the run.
+	eventsSince time.Time
+	hidden      hiddenValues
 }
 
 // CanRetry reports whether the run has stopped with items that Retry would make again, and that may then succeed.
@@ -139,6 +142,23 @@ func (e *Engine) Outcome(ctx context.Context, id string) (*Result, error) {
 	return report.outcome(), nil
 }
 
+// Batches returns the Result.Batches of a run that has ended. Unlike Show, it reads only the run's last record.
+func (e *Engine) Batches(ctx context.Context, id string) ([]BatchTotals, error) {
+	line, err := e.Store.LastRecord(ctx, id)
+	if line == nil {
+		return nil, err
+	}
+	var last struct {
+		End struct {
+			Batches []BatchTotals `json:"batches"`
+		} `json:"end"`
+	}
+	if err := json.Unmarshal(line, &last); err != nil {
+		return nil, damaged(id, err)
+	}
+	return last.End.Batches, nil
+}
+
 // outcome turns the report into the result that the run's caller gets.
 func (r *Report) outcome() *Result {
 	r.ShownOutput, r.Output = r.Output, r.output
@@ -156,7 +176,7 @@ func (e *Engine) Show(ctx context.Context, id string) (*Report, error) {
 		Title: journal.Title, Caller: journal.Caller, User: journal.User, Session: journal.Session, TraceID: journal.TraceID,
 		Started: journal.Started, Held: journal.Held, Input: head.Input, Planning: head.Planning, stored: journal.Run,
 		records: len(journal.records), calls: callHistory{}, cancelled: journal.isCancelled(), stepColumns: map[string][][]string{},
-		skips: skippedItems{},
+		skips: skippedItems{}, eventsSince: eventsSince(head.Now, head.StartingEventAt),
 	}
 	if head.Plan != nil {
 		report.Plans = append(report.Plans, head.Plan)
@@ -180,7 +200,6 @@ type reportBuilder struct {
 	all     []skill.StepResult
 	asks    map[string]*Prompt
 	digests questionDigests
-	hidden  hiddenValues
 }
 
 func (b *reportBuilder) add(rec record) {
@@ -310,7 +329,7 @@ func (b *reportBuilder) conclude() {
 // doubtAbout returns the question about a write that no record has asked yet.
 func (b *reportBuilder) doubtAbout(step *skill.StepResult) Prompt {
 	masked := b.hidden.step(*step)
-	doubt := b.digests.identify(unaskedDoubt(&masked))
+	doubt := b.digests.identify(b.calls.unaskedDoubt(&masked))
 	b.everAsked = append(b.everAsked, doubt)
 	return doubt
 }

@@ -128,7 +128,7 @@ func (u *unreplayedEnd) noteDoubt(step skill.StepResult) {
 		u.records = append(u.records, record{Kind: attempted, Path: step.ID, Attempt: lost})
 	}
 	if u.before.stored.Status == store.Running {
-		doubt := unaskedDoubt(&step)
+		doubt := u.calls.unaskedDoubt(&step)
 		u.records = append(u.records, record{Kind: asked, Path: step.ID, Prompt: &doubt})
 		u.show(step)
 	}

@@ -52,6 +52,8 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 	}
 	duplicate := ""
 	switch {
+	case n.MissedItsEvent():
+		// If the run goes on, that is one of the two outcomes which the card provides for.
 	case n.Status == dag.Failed && n.Tolerated() && n.Cause != nil:
 		key := wording.WentOnWithout
 		if n.InPreview() {

@@ -49,6 +49,9 @@ func (a *App) open() (*setup.System, error) {
 			a.options.Observer = &a.telemetry
 		}
 		if a.openErr == nil {
+			a.openErr = errProjectAsCatalog(a.options)
+		}
+		if a.openErr == nil {
 			a.system, a.openErr = setup.Open(context.Background(), a.options)
 		}
 		if a.openErr != nil {

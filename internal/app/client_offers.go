@@ -42,6 +42,12 @@ func (c *Client) ViewRun(ctx context.Context, id string) (*RunView, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.readsCards() {
+		maySend := func(name string) bool { return c.MaySend(name) == nil }
+		if err := c.service.app.system.Engine.WarnOfMissedEvents(ctx, report, c.service.snapshot().Config, maySend); err != nil {
+			return nil, err
+		}
+	}
 	may := func(answer *engine.Answer) bool {
 		return c.mayResume(ctx, id, engine.Resumption{Answer: answer}, own) == nil
 	}

@@ -20,6 +20,8 @@ type Waits struct {
 	Event string       `json:"event,omitempty"`
 	Until time.Time    `json:"until,omitzero"`
 	Count int          `json:"count"`
+	// Key is that of the event, as far as the run's own page shows it.
+	Key string `json:"key,omitempty"`
 }
 
 // AddWaits says what each waiting run of a listing waits for. It passes over a run that cannot be read, whose own page says why.
@@ -36,7 +38,9 @@ func (listing *RunListing) addWaits(ctx context.Context, show func(context.Conte
 		report, err := show(ctx, run.RunID)
 		if err == nil && len(report.Waiting) > 0 {
 			first := report.Waiting[0]
-			listing.Runs[i].Waits = &Waits{Kind: first.Kind, Event: first.Event, Until: first.Until, Count: len(report.Waiting)}
+			listing.Runs[i].Waits = &Waits{
+				Kind: first.Kind, Event: first.Event, Key: first.Key, Until: first.Until, Count: len(report.Waiting),
+			}
 		}
 	}
 }

@@ -22,13 +22,13 @@ type Receipt struct {
 	Status    string    `json:"status" jsonschema:"stored; repeat, if the event had come before; or ignored, if a webhook's if did not hold"`
 	EventID   string    `json:"event_id,omitempty" jsonschema:"The journal's name for the event or, for a repeat, for the first one"`
 	Why       string    `json:"why,omitempty" jsonschema:"What a webhook's if lacked; that only its body made it a repeat; or that no run waits"`
-	KeptUntil time.Time `json:"kept_until,omitzero" jsonschema:"If no run waits for the event yet, until when one can still get it"`
+	KeptUntil time.Time `json:"kept_until,omitzero" jsonschema:"If no run waits for the event, until when one that has already started can get it"`
 }
 
 func receiptOf(delivery *engine.Delivery) *Receipt {
 	receipt := &Receipt{Status: eventStored, EventID: delivery.EventID, KeptUntil: delivery.KeptUntil}
 	if !delivery.KeptUntil.IsZero() {
-		receipt.Why = "no run is waiting for this event's key yet"
+		receipt.Why = "no run is waiting for this event's key; it is kept only for runs that have already started"
 	}
 	if delivery.Repeat {
 		receipt.Status = eventRepeated

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"skillrun/engine"
 	"skillrun/engine/setup"
@@ -26,6 +27,8 @@ type RunSummary struct {
 	Held bool `json:"held"`
 	// Waits is set only by AddWaits.
 	Waits *Waits `json:"waits,omitempty"`
+	// FailedItems is set only by AddFailedItems.
+	FailedItems int `json:"failed_items,omitempty"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -51,6 +54,9 @@ func (a *App) journal() (*engine.Engine, error) {
 	return system.Engine, nil
 }
 
+// maxMatch bounds the words of a search, each of which is a term of a query.
+const maxMatch = 600
+
 // Runs lists the runs that the filter chooses.
 func (a *App) Runs(ctx context.Context, filter store.Filter) (*RunListing, error) {
 	e, err := a.journal()
@@ -59,6 +65,9 @@ func (a *App) Runs(ctx context.Context, filter store.Filter) (*RunListing, error
 	}
 	if strings.ContainsAny(filter.Skill, "*@") {
 		return nil, Invalidf("%q is not the id of a skill; give a whole id with no version, as in travel.book_flight", filter.Skill)
+	}
+	if len(filter.Match) > maxMatch || strings.ContainsRune(filter.Match, 0) || !utf8.ValidString(filter.Match) {
+		return nil, Invalidf("match must be UTF-8 text, of %d bytes at most", maxMatch)
 	}
 	size := filter.Limit
 	if size > 0 {
@@ -82,6 +91,28 @@ func (a *App) ShowRun(ctx context.Context, id string) (*engine.Report, error) {
 		return nil, err
 	}
 	return system.Show(ctx, id)
+}
+
+// ExplainRun is ShowRun for the owner of the process, with warnings of the events that the run has missed.
+func (a *App) ExplainRun(ctx context.Context, id string) (*engine.Report, error) {
+	report, err := a.ShowRun(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return report, a.system.Engine.WarnOfMissedEvents(ctx, report, a.system.Snapshot().Config, func(string) bool { return true })
+}
+
+// AddFailedItems counts the failed items of each run of a listing that has ended. It passes over a run that cannot be read.
+func (a *App) AddFailedItems(ctx context.Context, listing *RunListing) {
+	for i, run := range listing.Runs {
+		if run.Ended.IsZero() {
+			continue
+		}
+		batches, _ := a.system.Engine.Batches(ctx, run.RunID)
+		for _, totals := range batches {
+			listing.Runs[i].FailedItems += totals.Failed
+		}
+	}
 }
 
 // ResumeRun goes on with a run, after acting on how.Answer if there is one. It sets how.Snapshot.

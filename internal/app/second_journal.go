@@ -23,7 +23,8 @@ func errSecondJournal(system *setup.System) error {
 		existing := filepath.Join(project, config.DefaultStateDir)
 		if existing != cfg.StateDir && store.HasJournal(existing) {
 			return Invalidf("there is already a journal near this catalog, and a new one here would not know what was already written; "+
-				"pass `--state %s` to use it, or `--state %s` to start a new one", existing, config.DefaultStateDir)
+				"pass `-C %s` in place of --dir to work in that project, `--state %s` to use only its journal, or `--state %s` to start a new one",
+				project, existing, config.DefaultStateDir)
 		}
 	}
 	return nil

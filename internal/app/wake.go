@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,8 +37,25 @@ func (a *App) Deliver(ctx context.Context, event engine.Event, driving engine.Dr
 	if err != nil {
 		return nil, err
 	}
-	results, err := system.Wake(ctx, delivery.Due, driving)
-	return &Delivered{Delivery: *delivery, Runs: append([]*setup.Result{}, results...)}, err
+	delivered := &Delivered{Delivery: *delivery, Runs: []*setup.Result{}}
+	for _, due := range delivery.Due {
+		results, failure := system.Wake(ctx, []store.Due{due}, driving)
+		delivered.Runs = append(delivered.Runs, results...)
+		if failure != nil {
+			// This process will not try again, and a server may have what it lacks.
+			err = errors.Join(err, errLeftDue(due, failure), system.Engine.Store.GiveBackDue(context.WithoutCancel(ctx), due))
+		}
+	}
+	return delivered, err
+}
+
+func errLeftDue(due store.Due, cause error) error {
+	const server = "A server on this journal will do it"
+	if due.Event != "" {
+		return fmt.Errorf("this command could not start its run: %w\n%s", cause, server)
+	}
+	return fmt.Errorf("this command could not continue run %s: %w\n%s; without one, correct that and run `skillrun runs resume %[1]s`",
+		due.Run, cause, server)
 }
 
 // Deliver stores an event, and returns at once. The runs that it wakes or starts go on in the background.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/width"
 
@@ -133,6 +134,9 @@ func (a *asker) show(prompt engine.Prompt) {
 // happenedWithOutput asks what a write returned, which the run cannot go on without.
 func (a *asker) happenedWithOutput(ctx context.Context, prompt engine.Prompt) []engine.Answer {
 	a.out.Println("Its result is read by ", prompt.OutputReadBy, ".")
+	if strings.HasPrefix(prompt.OutputForm, "{") {
+		a.out.Println("It has the form ", prompt.OutputForm, ".")
+	}
 	for {
 		line, _ := a.readLine(ctx, "What did it return? Give JSON, or press Enter to answer later:")
 		if line == "" {

@@ -22,8 +22,11 @@ import (
 type cli struct {
 	// options holds the global flags, which a command may add to before it first calls app.
 	options setup.Options
-	json    bool
-	log     choice
+	// folder is the value of -C, and hasEntered says that the process has moved there.
+	folder     string
+	hasEntered bool
+	json       bool
+	log        choice
 	// temporal is the address of Temporal, and cluster the connection to it.
 	temporal string
 	cluster  *temporal.Cluster
@@ -150,6 +153,7 @@ Start with the examples below, which need no model. Add --help to any command to
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	flags := root.PersistentFlags()
+	flags.VarP((*nonEmptyFlag)(&c.folder), "chdir", "C", "run as if skillrun had been started in this `FOLDER`")
 	flags.StringVar(&c.options.Dir, "dir", "", "the `FOLDER` that holds the cards (default: SKILLRUN_DIR, or manifests)")
 	flags.StringArrayVar(&c.options.Config, "config", nil, "a YAML `FILE` whose settings override skillrun.yaml; can be repeated")
 	flags.StringVar(&c.options.StateDir, "state", "", "the state `FOLDER`, where runs are recorded (default: SKILLRUN_STATE, or .skillrun)")
@@ -172,7 +176,7 @@ Start with the examples below, which need no model. Add --help to any command to
 		"off",
 	)
 	// These fail only for a flag that does not exist.
-	_, _ = root.MarkPersistentFlagDirname("dir"), root.MarkPersistentFlagDirname("state")
+	_, _, _ = root.MarkPersistentFlagDirname("chdir"), root.MarkPersistentFlagDirname("dir"), root.MarkPersistentFlagDirname("state")
 	commands := c.commands()
 	for _, group := range []string{writing, running, operating} {
 		root.AddGroup(&cobra.Group{ID: group, Title: group})
@@ -194,6 +198,9 @@ func (c *cli) define(cmd *cobra.Command, blank any, action func(cmd *cobra.Comma
 			return err
 		}
 		c.began = true
+		if err := c.enterFolder(); err != nil {
+			return err
+		}
 		if !slices.Contains([]string{"serve", "mcp", "worker", "lsp"}, cmd.Name()) {
 			cmd.SetContext(c.waitForEmbeddings(cmd.Context()))
 		}
@@ -207,6 +214,7 @@ func (c *cli) define(cmd *cobra.Command, blank any, action func(cmd *cobra.Comma
 
 func (c *cli) app() *app.App {
 	if c.opened == nil {
+		_ = c.enterFolder() // only tab completion has not done so yet, and it reports nothing
 		options := c.options
 		options.Dir, options.Logger, options.Store = c.catalogDir(), c.logger(), cmp.Or(options.Store, os.Getenv("SKILLRUN_STORE"))
 		if settings := c.temporalOptions(); settings.Address != "" {

@@ -25,7 +25,11 @@ func tables() map[string]string {
 	}
 	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
 		argument, usage := pflag.UnquoteUsage(f)
-		flags.WriteString(cells("`"+strings.TrimSpace("--"+f.Name+" "+argument)+"`", strings.ToUpper(usage[:1])+usage[1:]))
+		name := "`" + strings.TrimSpace("--"+f.Name+" "+argument) + "`"
+		if f.Shorthand != "" {
+			name = "`-" + f.Shorthand + "`, " + name
+		}
+		flags.WriteString(cells(name, strings.ToUpper(usage[:1])+usage[1:]))
 	})
 	return map[string]string{"| Group | Commands |": commands.String(), "| Flag | Meaning |": flags.String()}
 }

@@ -19,7 +19,8 @@ func (c *cli) eventCommand() *cobra.Command {
 		Long: `Send an event, and continue the runs that it wakes or starts. NAME must be declared under "events"
 in skillrun.yaml.
 
-The event is stored first, so a run that starts waiting for it later still receives it.`,
+The event is stored first, so a run that has started but is not waiting yet still receives it. A run
+that starts later does not.`,
 		Example:           `  skillrun event parcel_received --key 1Z999 --input '{"intact": true}'`,
 		Args:              takes(1, -1, "an event's name"),
 		ValidArgsFunction: c.completeEvent,
@@ -58,15 +59,16 @@ func (c *cli) printDelivered(delivered *app.Delivered, failure error) error {
 	case delivered.Repeat:
 		c.stderr.Println("An event with this id was already received, so this one is ignored.")
 	case len(delivered.Due) == 0:
-		c.stderr.Println("The event is stored. No run is waiting for its key yet; one that starts to wait before ",
-			localTime(delivered.KeptUntil), " still gets it.")
+		c.stderr.Println("The event is stored. No run is waiting for its key. A run that has already started gets it if it waits before ",
+			localTime(delivered.KeptUntil), "; a run that starts later does not.")
 	case len(delivered.Runs) == 0 && failure == nil:
 		c.stderr.Println("The event is stored, and another process is handling it.")
 	}
 	worst := dag.Succeeded
 	if failure != nil {
 		worst = dag.Failed
-		c.warn("the event is stored, but a run could not continue: " + failure.Error())
+		c.warn("the event is stored, but " + failure.Error())
+		c.sayWhereDotenvIs(failure.Error())
 	}
 	for _, run := range delivered.Runs {
 		if worst == dag.Succeeded || run.Status == dag.Failed {

@@ -10,6 +10,7 @@ import (
 	"skillrun/internal/app"
 	"skillrun/internal/base/value"
 	"skillrun/internal/core/dag"
+	"skillrun/internal/core/store"
 )
 
 // exitCode is also the error of a command that has printed all it has to say.
@@ -44,6 +45,11 @@ func (c *cli) conclude(cmd *cobra.Command, err error) exitCode {
 		return code
 	}
 	failure := app.Classify(err)
+	if c.opened != nil && errors.Is(err, store.ErrNotFound) {
+		if missing := c.opened.MissingJournal(); missing != nil {
+			failure.Message = "no such run: " + missing.Error()
+		}
+	}
 	c.printFailure(failure)
 	if c.json && !c.printed {
 		c.printJSON(failureDocument(c.blanks[cmd], failure))
@@ -57,6 +63,7 @@ func (c *cli) conclude(cmd *cobra.Command, err error) exitCode {
 func (c *cli) printFailure(failure *app.Failure) {
 	if failure.Findings == nil {
 		c.printError(failure.Message)
+		c.sayWhereDotenvIs(failure.Message)
 	}
 	printFindings(c.stderr, failure.Findings)
 }

@@ -155,8 +155,8 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 	for _, hint := range wakingHints(runID, groups) {
 		c.stderr.Println(screen.Faint.Of(hint))
 	}
-	if c.options.Dir != "" || c.options.StateDir != "" || c.options.Store != "" || c.options.Config != nil {
-		c.stderr.Println(screen.Faint.Of("Give that command the same --dir, --state, --store and --config as this one."))
+	if c.folder != "" || c.options.Dir != "" || c.options.StateDir != "" || c.options.Store != "" || c.options.Config != nil {
+		c.stderr.Println(screen.Faint.Of("Give that command the same -C, --dir, --state, --store and --config as this one."))
 	}
 }
 
@@ -167,8 +167,7 @@ func wakingHints(runID string, groups [][]engine.Prompt) (hints []string) {
 		first := group[0]
 		hasMoment = hasMoment || !first.Until.IsZero() && !first.Kind.IsForPerson()
 		if first.Event != "" {
-			key := "'" + strings.ReplaceAll(first.Key, "'", `'\''`) + "'"
-			hints = append(hints, "`skillrun event "+first.Event+" --key "+key+" --input JSON` sends that event.")
+			hints = append(hints, "`"+first.EventCommand("JSON")+"` sends that event.")
 		}
 	}
 	if hasMoment {

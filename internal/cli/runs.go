@@ -8,6 +8,7 @@ import (
 
 	"skillrun/internal/app"
 	"skillrun/internal/base/screen"
+	"skillrun/internal/base/value"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
@@ -40,7 +41,8 @@ func (c *cli) runsList() *cobra.Command {
 		Use:   "list",
 		Short: "List runs, newest first",
 		Example: `  skillrun runs list --status failed --since 7d
-  skillrun runs list --skill shop.refund_order --user ada`,
+  skillrun runs list --skill shop.refund_order --user ada
+  skillrun runs list --match A1001`,
 	})
 }
 
@@ -65,6 +67,7 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 	var user string
 	flags.Var((*nonEmptyFlag)(&user), "user", "only the runs for the end user with this `ID`")
 	flags.Var((*nonEmptyFlag)(&filter.Skill), "skill", "only the runs that used the skill with this `ID`, even inside a card")
+	flags.Var((*nonEmptyFlag)(&filter.Match), "match", "only the runs with all these `WORDS`, as in their title, input or user")
 	flags.Var((*moment)(&filter.Since), "since", "only the runs that started at or after this `TIME`, such as 7d or 2026-03-01")
 	flags.Var((*moment)(&filter.Until), "until", "only the runs that started before this `TIME`")
 	flags.Var((*nonEmptyFlag)(&filter.Before), "before", "only the runs older than the one with this `ID`")
@@ -77,6 +80,7 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 		listing, err := c.app().Runs(cmd.Context(), filter)
 		if err == nil {
 			c.app().AddWaits(cmd.Context(), listing)
+			c.app().AddFailedItems(cmd.Context(), listing)
 			c.print(listing, func(out *screen.Screen) { c.printRuns(out, listing) })
 		}
 		return err
@@ -85,7 +89,11 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 
 func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 	if len(listing.Runs) == 0 {
-		c.stderr.Println("There are no such runs in the journal.")
+		if err := c.app().MissingJournal(); err != nil {
+			c.warn(err.Error())
+		} else {
+			c.stderr.Println("There are no such runs in the journal.")
+		}
 		return
 	}
 	rows := []screen.Line{heading("RUN", "STATUS", "STARTED", "TOOK", "WHAT")}
@@ -96,6 +104,9 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 		}
 		status := statusWord(dag.Status(run.Status), run.Held)
 		what := oneLine(run.Title) + describeWaits(run.Waits)
+		if run.FailedItems > 0 {
+			what += " (" + counted(run.FailedItems, "item") + " failed)"
+		}
 		rows = append(rows, screen.Join(screen.Bold.Of(run.RunID), status, localTime(run.Started), took, what))
 	}
 	out.Table(rows)
@@ -114,6 +125,9 @@ func describeWaits(waits *app.Waits) string {
 		dag.Confirmation: " for a confirmation", dag.Approval: " for an approval", dag.Choice: " for a choice",
 		dag.Outcome: " to be told whether a write happened", dag.EventWait: " for the event " + waits.Event,
 	}[waits.Kind]
+	if waits.Key != "" {
+		text += " with the key " + value.Brief(waits.Key, maxColumn)
+	}
 	if !waits.Until.IsZero() {
 		text += " until " + localTime(waits.Until)
 	}

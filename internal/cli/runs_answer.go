@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -100,7 +101,9 @@ A run also waits when a step needs one match and found several. Pick one with --
 			return app.Invalidf("--output goes with --happened")
 		}
 		answer.Output, err = value.Decode([]byte(output))
-		if err != nil {
+		if err != nil && strings.Contains(string(output), engine.OutputBlank) {
+			return app.Invalidf(`in --output, replace each %s by what the service returned, with text in double quotes`, engine.OutputBlank)
+		} else if err != nil {
 			return app.Invalidf(`--output is not JSON (%v); write it in single quotes, as in '{"id": "A1"}' or '"some text"'`, err)
 		}
 		return nil
@@ -133,7 +136,7 @@ func (c *cli) runsUndo() *cobra.Command {
 		Use:   "undo ID",
 		Short: "Reverse a run's writes",
 		Long: `Reverse a run's writes, last first. Each write is reversed by the skill that its card names under
-"undo". Writes that cannot be reversed are listed.`,
+"undo". Writes that cannot be reversed are listed, and the exit code is then 1.`,
 		Example: `  skillrun runs undo ID`,
 	})
 	return c.resuming(cmd, commanded(engine.Undo), nil)
@@ -163,6 +166,12 @@ func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags f
 		if err != nil {
 			c.listWaiting(app.Waiting(err))
 			return err
+		}
+		if isPartlyUndone(how.Answer, run) {
+			c.print(run, func(out *screen.Screen) { out.Println("Run ", run.RunID, " is undone as far as it can be.") })
+			_ = c.stdout.Flush() // the result comes before what is said of it; Main reports a failure
+			c.warn(run.Error.Message)
+			return exitFailed
 		}
 		if done := accomplished(how.Answer, run); done != "" {
 			c.print(run, func(out *screen.Screen) { out.Println("Run ", run.RunID, " ", done, ".") })
@@ -195,6 +204,12 @@ func (c *cli) nameQuestion(ctx context.Context, answer *engine.Answer, err error
 		answer.Digest = cmp.Or(refusal.Unnamed[0].LoopDigest, answer.Digest)
 	}
 	return true
+}
+
+// isPartlyUndone reports whether an undo was asked for, and has left only writes that have no undo.
+func isPartlyUndone(answer *engine.Answer, run *setup.Result) bool {
+	return answer != nil && answer.Action == engine.Undo && run.Status.Ended() &&
+		len(run.Irreversible) > 0 && len(run.Irreversible) == len(run.WritesNotUndone)
 }
 
 // accomplished words what a command has done if that is all that was asked of it, whatever the run's status.

@@ -28,16 +28,32 @@ func (c *cli) runsShow() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show a run's steps, its results and what the model was sent",
 		Example: `  skillrun runs show ID
+  skillrun runs show ID --failed
   skillrun runs show ID --full`,
 	})
 	whole := cmd.Flags().Bool("full", false, "show every step, value and prompt in full")
+	onlyFailed := cmd.Flags().Bool("failed", false, "show only the steps that failed or are in doubt")
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
-		report, err := c.app().ShowRun(cmd.Context(), args[0])
-		if err == nil {
-			c.print(report, func(out *screen.Screen) { runView{out, report, *whole}.print() })
+		report, err := c.app().ExplainRun(cmd.Context(), args[0])
+		if err != nil {
+			return err
 		}
-		return err
+		if *onlyFailed {
+			keepFailures(report)
+		}
+		c.print(report, func(out *screen.Screen) { runView{out, report, *whole}.print() })
+		return nil
 	})
+}
+
+// keepFailures removes the steps that have no error, and their attempts.
+func keepFailures(report *engine.Report) {
+	hasError := map[string]bool{}
+	for _, step := range report.Steps {
+		hasError[step.ID] = step.Error != nil
+	}
+	report.Steps = slices.DeleteFunc(report.Steps, func(step skill.StepResult) bool { return !hasError[step.ID] })
+	report.Attempts = slices.DeleteFunc(report.Attempts, func(a engine.Attempt) bool { return !hasError[a.Step] })
 }
 
 // runView prints one report.
@@ -201,6 +217,9 @@ func (v runView) outcome() {
 	}
 	for _, totals := range r.Batches {
 		v.labelled("batch", totals.Step+": "+describeTotals(totals, r.Preview != nil))
+	}
+	if len(r.Batches) > 0 && slices.ContainsFunc(r.Steps, func(step skill.StepResult) bool { return step.Error == nil }) {
+		v.Println(screen.Faint.Of("  Add --failed to see only the steps that failed."))
 	}
 	v.labelled("standing", listed(r.WritesNotUndone))
 	for _, warning := range r.Warnings {

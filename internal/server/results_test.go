@@ -72,6 +72,8 @@ events: {knock: {data: {required: [loud], properties: {loud: {type: boolean}}}}}
 
 	own := s.call("bot", "shop.listen", "").is(200, `"waiting"`).run()
 	s.as("bot", "GET "+own, "").is(200, `"send":{}`)
+	s.as("bot", "GET /v1/runs?waits=true", "").is(200, `"event":"knock"`, "!door")
+	s.as("owner", "GET /v1/runs?waits=true&caller=bot", "").is(200, `"key":"door"`)
 	s.as("bot", "POST "+own+"/send", `{"step": "listen/one", "data": {"loud": true}}`).is(403)
 }
 
@@ -88,4 +90,17 @@ schedules:
   - {name: beyond, cron: '@daily', calendar: old, skill: shop.pay}
 `, year-1, year, year+1, day(-2), day(60), day(61))})
 	s.as("owner", "GET /v1/schedules", "").is(200, `"next":"`+day(61)+`T00:00:00+08:00"`, "is beyond the calendar", `!"last"`)
+}
+
+func TestOnlyThoseWhoReadCardsAreToldOfAMissedEvent(t *testing.T) {
+	s := start(t, siteOptions{files: `-- skillrun.yaml --
+callers: {bot: {token: bot-token, skills: ['*'], events: [knock]}}
+events: {knock: {}}
+-- shop/listen.yaml --
+{name: listen, description: Waits., handler: {workflow: {steps: [{wait: {event: knock, key: door}}]}}}
+`})
+	s.as("bot", "POST /v1/events/knock", `{"key": "door"}`).is(200, "only for runs that have already started")
+	run := s.call("bot", "shop.listen", "").is(200, `"waiting"`).run()
+	s.as("owner", "GET "+run, "").is(200, "before the run started", "skillrun event knock --key 'door'")
+	s.as("bot", "GET "+run, "").is(200, "!before the run started", "!door")
 }

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"skillrun/engine"
 	"skillrun/engine/setup"
@@ -92,9 +90,6 @@ func runStatuses() []string {
 	return []string{store.Running, store.Waiting, store.Succeeded, store.Failed, store.Cancelled}
 }
 
-// maxMatch bounds the words of a search, each of which is a term of a query.
-const maxMatch = 600
-
 func listRuns(x *exchange) (any, error) {
 	size, err := x.pageSize(runsPage)
 	if err != nil {
@@ -112,9 +107,6 @@ func listRuns(x *exchange) (any, error) {
 	}
 	if filter.Status != "" && !slices.Contains(runStatuses(), filter.Status) {
 		return nil, app.Invalidf("no run has the status %q; %s", filter.Status, diag.Suggest(filter.Status, runStatuses()))
-	}
-	if len(filter.Match) > maxMatch || strings.ContainsRune(filter.Match, 0) || !utf8.ValidString(filter.Match) {
-		return nil, app.Invalidf("match must be UTF-8 text, of %d bytes at most", maxMatch)
 	}
 	filter.Asking = get("asking") == "true"
 	if x.query.Has("user") {

@@ -17,6 +17,7 @@ const (
 	CallAtStep         Key = "call_at_step"
 	DoubtInside        Key = "doubt_inside"
 	FindOut            Key = "find_out"
+	FindOutOutput      Key = "find_out_output"
 	QuestionExpired    Key = "question_expired"
 	NotAgreed          Key = "not_agreed"
 	WaitsForStaff      Key = "waits_for_staff"
@@ -51,6 +52,12 @@ func questionSentences() map[Key]sentence {
 		FindOut: {
 			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3}`, or the same with `--not-happened`",
 			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3}`，若未执行则改用 `--not-happened`",
+		},
+		FindOutOutput: {
+			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3} --output {4}` with what the service returned, " +
+				"or `skillrun runs resolve {2} --not-happened --digest {3}`",
+			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3} --output {4}` 并填入服务返回的内容，" +
+				"若未执行则运行 `skillrun runs resolve {2} --not-happened --digest {3}`",
 		},
 		QuestionExpired: {
 			"The question had expired, so the writes that were waiting were not made. Ask again if you still want them.",

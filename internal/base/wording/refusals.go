@@ -151,8 +151,8 @@ func refusalSentences() map[Key]sentence {
 			"--all 只适用于一个 for_each，而现在有多个步骤在等待；请用 --step PATH 指明一个",
 		},
 		NeedsOutput: {
-			"{1} reads the result of {2}, so say what the service returned: give the answer an output, as with --output JSON",
-			"{1} 要用到 {2} 的结果，请填写服务返回的内容（命令行中为 --output JSON）",
+			"{1} reads the result of {2}, so say what the service returned: give the answer an output, as with --output {3}",
+			"{1} 要用到 {2} 的结果，请填写服务返回的内容（命令行中为 --output {3}）",
 		},
 		NothingToUndo: {"the run has made no write, so there is nothing to undo", "这次运行没有写入，无需撤销"},
 		NothingReversible: {

@@ -6,6 +6,7 @@ const (
 	ReadsSkipped           Key = "reads_skipped"
 	ReadsFailed            Key = "reads_failed"
 	RunUndone              Key = "run_undone"
+	RunUndoneLater         Key = "run_undone_later"
 	RunStopped             Key = "run_stopped"
 	RunOverdue             Key = "run_overdue"
 	CallCancelled          Key = "call_cancelled"
@@ -25,6 +26,8 @@ const (
 	WriteWentThrough       Key = "write_went_through"
 	UndoBeganBecause       Key = "undo_began_because"
 	WritesStillStand       Key = "writes_still_stand"
+	WritesUndone           Key = "writes_undone"
+	WritesHaveNoUndo       Key = "writes_have_no_undo"
 	NotUndone              Key = "not_undone"
 	CardFault              Key = "card_fault"
 	FailedInside           Key = "failed_inside"
@@ -46,6 +49,7 @@ func runSentences() map[Key]sentence {
 		ReadsSkipped:   {"it reads {1}, which was skipped", "它用到的 {1} 已被跳过"},
 		ReadsFailed:    {"it reads {1}, which failed", "它用到的 {1} 失败了"},
 		RunUndone:      {"the run was undone", "这次运行已撤销"},
+		RunUndoneLater: {"the run had failed earlier, and has now been undone", "这次运行此前已失败，现已撤销"},
 		RunStopped: {
 			"the run was stopped; `skillrun runs resume {1}` continues it",
 			"这次运行已停止；可用 `skillrun runs resume {1}` 继续",
@@ -89,6 +93,8 @@ func runSentences() map[Key]sentence {
 		WriteWentThrough: {"the write itself succeeded", "写入本身已经成功"},
 		UndoBeganBecause: {"the undo began because {1}", "开始撤销的原因是 {1}"},
 		WritesStillStand: {"these writes have not been undone: {1}", "以下写入仍然有效：{1}"},
+		WritesUndone:     {"these writes were undone: {1}", "以下写入已撤销：{1}"},
+		WritesHaveNoUndo: {"these writes have no undo, so they remain: {1}", "以下写入没有撤销操作，仍然有效：{1}"},
 		NotUndone:        {"a write could not be undone: {1}", "有一项写入无法撤销：{1}"},
 		CardFault: {
 			"the card {1} could not calculate its request or its result",

@@ -12,6 +12,7 @@ const (
 	MoreWarnings            Key = "more_warnings"
 	NotRepeatedOnResume     Key = "not_repeated_on_resume"
 	RunAbandoned            Key = "run_abandoned"
+	EventCameTooEarly       Key = "event_came_too_early"
 	FewFieldsFilled         Key = "few_fields_filled"
 	HappenedWithoutOutput   Key = "happened_without_output"
 	PutOff                  Key = "put_off"
@@ -54,6 +55,10 @@ func warningSentences() map[Key]sentence {
 		RunAbandoned: {
 			"no process is working on this run; `skillrun runs resume {1}` continues it",
 			"没有进程在处理这次运行；可用 `skillrun runs resume {1}` 继续",
+		},
+		EventCameTooEarly: {
+			"an event with this key came at {1}, before the run started, so the run does not get it; `{2}` sends it again",
+			"带有这个键的事件在 {1} 到达，早于运行开始，因此这次运行收不到它；可用 `{2}` 重新发送",
 		},
 		FewFieldsFilled: {"only {1} of the result's fields are filled", "结果中只有 {1} 的字段有值"},
 		HappenedWithoutOutput: {

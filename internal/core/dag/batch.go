@@ -11,6 +11,10 @@ func (n *Node) Tolerated() bool {
 	if n.Item >= 0 && n.Step.MaxFailures != nil {
 		return true
 	}
+	// Later steps would take a wait that never began for one that has ended.
+	if n.Step.Wait != nil && !n.MissedItsEvent() {
+		return false
+	}
 	return n.Step.ContinueOnError && n.overranAt == nil
 }
 

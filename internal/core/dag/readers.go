@@ -37,10 +37,7 @@ func (n *Node) readerAbove() string {
 	frame, owner := n.Frame, n.Frame.Owner
 	isOutput := func(ref expr.Ref) bool { return ref.Root == "steps" && ref.Name() == n.Step.ID }
 	isField := func(ref expr.Ref) bool { return isOutput(ref) && len(ref.Path) > 1 && !ref.Guarded }
-	result := frame.Block.Result
-	if frame.Role != Group {
-		result = owner.Skill().Result
-	}
+	result := frame.result()
 	inResult := slices.ContainsFunc(result.Refs(), isOutput) || result == nil && frame.Block.Last == n.Step
 	switch {
 	case frame.Role == Dependencies && slices.ContainsFunc(owner.Skill().Reads, isOutput):
@@ -78,4 +75,49 @@ func (b *Block) Refs() []expr.Ref {
 		}
 	})
 	return refs
+}
+
+// OutputFields returns the fields of a call's output that its card requires, or that its undo or the steps beside it read. If there
+// are none, it returns all that the card declares.
+func (n *Node) OutputFields() (names []string) {
+	var declared []string
+	add := func(name string) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if output := n.Skill().Output.Type(); output != nil {
+		for _, field := range output.Fields {
+			declared = append(declared, field.Name)
+			if field.Required {
+				add(field.Name)
+			}
+		}
+	}
+	if undo := n.Skill().undo; undo != nil {
+		for _, ref := range undo.Refs() {
+			if ref.Root == "output" && ref.Name() != "" {
+				add(ref.Name())
+			}
+		}
+	}
+	if block := n.Frame.Block; block != nil {
+		for _, ref := range append(block.Refs(), n.Frame.result().Refs()...) {
+			if ref.Root == "steps" && ref.Name() == n.Step.ID && len(ref.Path) > 1 {
+				add(ref.Path[1])
+			}
+		}
+	}
+	if names == nil {
+		return declared
+	}
+	return names
+}
+
+// result returns the expression that makes a result of the frame's steps, or nil.
+func (f *Frame) result() *expr.Template {
+	if f.Role == Group || f.Owner == nil || f.Owner.Skill() == nil {
+		return f.Block.Result
+	}
+	return f.Owner.Skill().Result
 }

@@ -104,14 +104,30 @@ func (m *Machine) CanUndo() bool {
 func (m *Machine) UndoFailure() *Node { return m.undoFailed }
 
 // WritesNotUndone returns the writes that happened, or may have, and were not undone.
-func (m *Machine) WritesNotUndone() []*Node {
-	var standing []*Node
+func (m *Machine) WritesNotUndone() []*Node { return slices.DeleteFunc(m.writes(), (*Node).Undone) }
+
+// WritesUndone returns the others.
+func (m *Machine) WritesUndone() []*Node {
+	return slices.DeleteFunc(m.writes(), func(n *Node) bool { return !n.Undone() })
+}
+
+func (m *Machine) writes() (writes []*Node) {
 	m.Root().Walk(func(n *Node) {
-		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.Undone() && !n.Within(Undo) {
-			standing = append(standing, n)
+		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.Within(Undo) {
+			writes = append(writes, n)
 		}
 	})
-	return standing
+	return writes
+}
+
+// HasUndo reports whether a write's card has an undo, or a finished workflow that it is part of has.
+func (n *Node) HasUndo() bool {
+	for above := n; above != nil; above = above.Parent() {
+		if s := above.Skill(); s != nil && s.undo != nil && (above == n || above.Status == Succeeded) {
+			return true
+		}
+	}
+	return false
 }
 
 // Stuck returns the calls that failed, and the deadlines that passed, on the way to the run's end.

@@ -56,6 +56,9 @@ func (m *Machine) woken(n *Node, verdict Verdict) {
 	}
 }
 
+// MissedItsEvent reports whether the node is a wait step whose deadline passed.
+func (n *Node) MissedItsEvent() bool { return n.Step.Wait != nil && n.failure.Code == skill.Timeout }
+
 // WaitsEnded counts the waits that have ended, those for people included.
 func (m *Machine) WaitsEnded() int { return m.waitsEnded }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"time"
@@ -142,4 +143,24 @@ func (s *Store) EventStarted(ctx context.Context, id string) error {
 	return s.change(ctx, flushed, func(c *conn) error {
 		return c.exec("UPDATE events SET start_due = 0, claimed = 1 WHERE id = ?", id)
 	})
+}
+
+// MissedEvents returns, by the name of each wait of a run, the latest event of its topic if that came no later than since and no
+// run has taken it.
+func (s *Store) MissedEvents(ctx context.Context, run string, since time.Time) (missed map[string]Event, err error) {
+	err = s.read(ctx, func(c *conn) error {
+		missed = map[string]Event{}
+		var name, id string
+		var received int64
+		var content []byte
+		return c.each(`SELECT w.name, e.id, e.received, e.content FROM waits w CROSS JOIN events e
+			WHERE w.run = ? AND e.topic = w.topic AND e.environment || '' = w.environment AND e.claimed + 0 = 0 AND e.received <= ?
+			AND NOT EXISTS (SELECT 1 FROM events later
+				WHERE later.topic = e.topic AND later.received > e.received AND later.environment || '' = e.environment)`,
+			[]any{run, nanos(since)}, []any{&name, &id, &received, &content}, func() bool {
+				missed[name] = Event{ID: id, Received: fromNanos(received), Content: bytes.Clone(content)}
+				return true
+			})
+	})
+	return missed, err
 }

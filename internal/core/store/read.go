@@ -74,6 +74,23 @@ func (s *Store) ReadFrom(ctx context.Context, id string, n int) (*Stored, error)
 	return stored, nil
 }
 
+// LastRecord returns a run's latest record, or nil if it has none.
+func (s *Store) LastRecord(ctx context.Context, id string) ([]byte, error) {
+	var count recordCount
+	err := s.read(ctx, func(c *conn) error {
+		_, err := c.one("SELECT "+recordCountColumns+" FROM runs WHERE id = ?", []any{id}, &count.inRow, &count.inChunks)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	stored, err := s.ReadFrom(ctx, id, count.total()-1)
+	if err != nil || len(stored.Records) == 0 {
+		return nil, err
+	}
+	return stored.Records[len(stored.Records)-1], nil
+}
+
 // add appends the last n of some lines as records.
 func (s *Stored) add(lines []byte, n int) {
 	skip := countRecords(lines) - n

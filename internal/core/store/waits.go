@@ -220,3 +220,14 @@ func (s *Store) MoveWaits(ctx context.Context, run, environment string) error {
 		return c.exec("UPDATE waits SET environment = ?, due = ? WHERE run = ?", environment, nanos(time.Now()), run)
 	})
 }
+
+// GiveBackDue makes a thing due at once that this process claimed and could not take up, so that another need not wait for retryDue.
+func (s *Store) GiveBackDue(ctx context.Context, due Due) error {
+	return s.change(ctx, flushed, func(c *conn) error {
+		now := nanos(time.Now())
+		if due.Event != "" {
+			return c.exec("UPDATE events SET start_due = ? WHERE id = ? AND start_due > ?", now, due.Event, now)
+		}
+		return c.exec("UPDATE waits SET due = ? WHERE run = ? AND due + 0 BETWEEN ? AND ?", now, due.Run, now, expiry(now, retryDue))
+	})
+}
