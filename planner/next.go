@@ -109,9 +109,7 @@ func (p *planning) ask(ctx context.Context, model llm.Model, purpose string) (pl
 	t.compact(p.Config.Limits.ContextTokens)
 	p.refresh()
 	request := llm.Request{System: t.prefix, Messages: t.messages(), Temperature: new(0.0)}
-	if !p.Conversation {
-		request.Examples = requestExample()
-	}
+	addExample(&request, p.Conversation)
 	request.Grammar = p.mask(grammar(p.shownSkills(), t.lastNumber+1, p.Config.Limits.ModelSteps, !p.mustPlan()))
 	p.isShowingProse = false
 	prose := planlines.ProseFilter{Options: p.readOptions(), OnProse: func(piece string) {

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"skillrun/engine/llm"
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
 	"skillrun/internal/base/value/calendar"
@@ -33,15 +32,6 @@ const (
 	// timeStep is how old the time that a conversation was last told may be.
 	timeStep = 10 * time.Minute
 )
-
-// requestExample is a whole exchange, which a small model follows better than the rules. A conversation has none, since it
-// would pass for an earlier turn.
-func requestExample() []llm.Message {
-	const request = "An example, with skills that do not exist.\nLikely skills: weigh_crate, split_load\n\n" +
-		`User: "Weigh crate B7 and split that into 3 parts"`
-	const plan = "```plan\ns1 = weigh_crate(crate=\"B7\")\ns2 = split_load(total=s1.kilos, parts=3)\n```"
-	return []llm.Message{{Role: llm.User, Text: request}, {Role: llm.Assistant, Text: plan}}
-}
 
 // refresh appends what has changed since the model was last told: the skills and the instructions. The first time,
 // it writes the prefix, which is the same for all of a caller's requests.

@@ -38,6 +38,18 @@ func TestEachPromptStartsWithTheOneBefore(t *testing.T) {
 	}
 }
 
+func TestTheExampleEndsBeforeTheFirstRealMessage(t *testing.T) {
+	d := newDesk(t, "")
+	d.say("Hello", chat.Replied, "Hello.")
+	d.say("Ship it", chat.Replied, "Ship what?")
+	prompt := llmtest.Prompt(d.lastRequest())
+	parts := strings.Split(prompt, "The example has ended.")
+	if len(parts) != 2 || !strings.Contains(parts[0], "ship_crate(") || strings.Contains(parts[1], "crate") {
+		t.Fatalf("the prompt is:\n%s", prompt)
+	}
+	contains(t, parts[1], `User: "Hello"`, `User: "Ship it"`)
+}
+
 func TestProseStreamsAndPlansDoNot(t *testing.T) {
 	d := newDesk(t, "")
 	var pieces []string
