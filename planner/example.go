@@ -2,7 +2,12 @@ package planner
 
 import "skillrun/engine/llm"
 
-const exampleStart = "An example, with skills that do not exist.\n"
+const (
+	exampleStart = "An example, with skills that do not exist.\n"
+	// exampleEnd keeps the example from passing for a conversation's earlier turns.
+	exampleEnd = "The example has ended, and the real conversation starts here. " +
+		"Use a ```plan to look up each fact that you have not been given, and to make each change; never guess.\n\n"
+)
 
 // addExample puts a whole exchange before the real messages. It shows when to plan, which the rules can only describe.
 func addExample(request *llm.Request, isConversation bool) {
@@ -14,17 +19,14 @@ func addExample(request *llm.Request, isConversation bool) {
 		return
 	}
 	request.Examples = alternating(
-		exampleStart+`User: "How heavy is my crate?"`,
-		"Which crate is it?",
-		`User: "B7"`,
+		exampleStart+`User: "How heavy is crate B7?"`,
 		"```plan\ns1 = weigh_crate(crate=\"B7\")\n```",
 		"Results:\n"+`s1 = {"kilos":40}`,
 		"It weighs 40 kg.",
 		`User: "Ship it, please"`,
 		"```plan\ns2 = ship_crate(crate=\"B7\")\n```",
 	)
-	// Without this, the example would pass for the conversation's earlier turns.
-	request.Messages[0].Text = "The example has ended. The real conversation starts here.\n\n" + request.Messages[0].Text
+	request.Messages[0].Text = exampleEnd + request.Messages[0].Text
 }
 
 // alternating returns the texts as messages of the user and the model in turn.

@@ -13,6 +13,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
 	"skillrun/internal/base/value/calendar"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/model/selector"
 )
 
@@ -186,10 +187,10 @@ func (p *planning) rank(ctx context.Context, text string, top int) selector.Rank
 	query := selector.Query{Request: text, Allow: p.offers, Miss: p.lacksSetup, Max: p.Config.Limits.Candidates, Top: top}
 	ranking := p.selector.Rank(ctx, query)
 	for _, card := range ranking.Missed {
-		ranking.Warnings = append(ranking.Warnings, card.ID+" may fit the request better, but is not ready to run: "+p.Unready(p.Link(card)))
+		ranking.Warnings = append(ranking.Warnings, wording.Warning(wording.BetterSkillNotReady, card.ID, p.Unready(p.Link(card))))
 	}
 	if p.noMeaning != nil {
-		ranking.Warnings = append(ranking.Warnings, "skills were chosen by keywords only, not by meaning: "+p.noMeaning.Error())
+		ranking.Warnings = append(ranking.Warnings, wording.Warning(wording.ChosenByKeywords, p.noMeaning.Error()))
 	}
 	return ranking
 }

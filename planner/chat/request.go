@@ -10,6 +10,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 	"skillrun/planner"
@@ -205,7 +206,7 @@ func (d *driver) resultOfRequest(ctx context.Context, reply Reply) (*engine.Resu
 			break
 		}
 		if joined.Error != nil {
-			warnings = append(warnings, fmt.Sprintf("round %d failed, and was planned again: %s", i+1, joined.Error.Message))
+			warnings = append(warnings, wording.Warning(wording.PlannedAgain, i+1, joined.Error.Message))
 		}
 		for _, step := range joined.Steps {
 			if step.Wrote && !step.Undone {

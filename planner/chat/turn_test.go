@@ -43,7 +43,7 @@ func TestTheExampleEndsBeforeTheFirstRealMessage(t *testing.T) {
 	d.say("Hello", chat.Replied, "Hello.")
 	d.say("Ship it", chat.Replied, "Ship what?")
 	prompt := llmtest.Prompt(d.lastRequest())
-	parts := strings.Split(prompt, "The example has ended.")
+	parts := strings.Split(prompt, "The example has ended")
 	if len(parts) != 2 || !strings.Contains(parts[0], "ship_crate(") || strings.Contains(parts[1], "crate") {
 		t.Fatalf("the prompt is:\n%s", prompt)
 	}
