@@ -73,6 +73,7 @@ type shownWrite struct {
 	language     string
 	// conditional and repeated are as in foresight.
 	conditional, repeated bool
+	delay                 delay
 	// countsLists has an argument that is a long list shown as its length.
 	countsLists bool
 }
@@ -82,7 +83,7 @@ func (s *state) showWrite() *shownWrite {
 	ahead := s.ahead()
 	write := &shownWrite{
 		path: s.node.RealPath(), callee: s.node.Skill(), input: s.input, warnings: slices.Clone(s.warnings), language: s.language(),
-		conditional: ahead.conditional, repeated: ahead.repeated,
+		conditional: ahead.conditional, repeated: ahead.repeated, delay: s.delayBefore(),
 	}
 	if ahead.pattern != nil {
 		write.input = ahead.pattern
@@ -231,7 +232,7 @@ func (r *run) describeWrite(w *shownWrite, sentence gappedText, language wording
 	case w.conditional:
 		text = wording.New(wording.OnlyIfCalledFor, text).In(language)
 	}
-	return input, text
+	return input, w.delay.addTo(text, language, r.settings.Location)
 }
 
 // titleAndArguments writes the arguments in the card's order. Texts are quoted, so that none can pass for more arguments.

@@ -42,8 +42,9 @@ func (s *state) foresee(stage dag.Stage) dag.Event {
 		// One item, of which nothing is known, stands for all.
 		ahead.conditional, ahead.repeated, s.items = true, true, []any{nil}
 		return dag.Event{Node: s.node, Count: 1}
-	case stage == dag.Value && s.node.Step.Wait != nil:
+	case s.node.Step.Wait != nil && (stage == dag.Value || reads.level == unknown):
 		ahead.changes.anything, ahead.changes.waited = true, true
+		s.noteDelay(reads)
 		return s.leaveUnknown()
 	case reads.level == unknown:
 		return s.leaveUnknown()

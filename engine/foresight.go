@@ -47,6 +47,9 @@ type foresight struct {
 	pattern map[string]any
 	// conditional says that an earlier write's result decides whether the node runs, and repeated how often.
 	conditional, repeated bool
+	// ownDelay is what the node adds to the delay of those after it, and delay its own, once that has been needed.
+	ownDelay delay
+	delay    *delay
 	// made says that the node is a read that is really made.
 	made bool
 	// write is set once the checks of a write have passed.

@@ -10,6 +10,13 @@ const (
 	FieldOfWrite       Key = "field_of_write"
 	OnceForEach        Key = "once_for_each"
 	OnlyIfCalledFor    Key = "only_if_called_for"
+	AfterWaitOf        Key = "after_wait_of"
+	AfterSomeWait      Key = "after_some_wait"
+	NotBefore          Key = "not_before"
+	Days               Key = "days"
+	Hours              Key = "hours"
+	Minutes            Key = "minutes"
+	Seconds            Key = "seconds"
 	HasBeenDone        Key = "has_been_done"
 	MayHaveBeenDone    Key = "may_have_been_done"
 	InDoubt            Key = "in_doubt"
@@ -40,6 +47,13 @@ func questionSentences() map[Key]sentence {
 			"{1} (only if the result of an earlier change calls for it)",
 			"{1}（是否执行取决于前面操作的结果）",
 		},
+		AfterWaitOf:     {"{1} (not now, but in {2})", "{1}（不是现在，而是 {2}后）"},
+		AfterSomeWait:   {"{1} (not now, but after a wait)", "{1}（不是现在，而是等待结束后）"},
+		NotBefore:       {"{1} (not before {2})", "{1}（不早于 {2}）"},
+		Days:            {"{1} d", "{1} 天"},
+		Hours:           {"{1} h", "{1} 小时"},
+		Minutes:         {"{1} min", "{1} 分钟"},
+		Seconds:         {"{1} s", "{1} 秒"},
 		HasBeenDone:     {"This has been done:", "以下操作已完成："},
 		MayHaveBeenDone: {"This may have been done, in whole or in part:", "以下操作可能已全部或部分执行："},
 		InDoubt:         {"{1} may or may not have happened ({2})", "{1} 可能已执行，也可能没有（{2}）"},

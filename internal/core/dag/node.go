@@ -184,6 +184,21 @@ func (f *Frame) node(step *Step) *Node {
 	return &f.Nodes[step.Index]
 }
 
+// Awaited returns the nodes that must end before this one starts: in a sequential frame, the one before it.
+func (n *Node) Awaited() (nodes []*Node) {
+	f := n.Frame
+	switch i := n.index(); {
+	case f.sequential && i > 0:
+		return []*Node{&f.Nodes[i-1]}
+	case f.Block == nil:
+		return nil
+	}
+	for _, step := range n.Step.Waits {
+		nodes = append(nodes, f.node(step))
+	}
+	return nodes
+}
+
 // Last returns the node of the step that was written last.
 func (f *Frame) Last() *Node { return f.node(f.Block.Last) }
 
