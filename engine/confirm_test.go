@@ -278,19 +278,19 @@ func TestAPreviewListsWritesAndMakesNone(t *testing.T) {
 
 func TestAPreviewDoesNotWaitButSaysWhenEachWriteComes(t *testing.T) {
 	d := newDesk(t)
-	const pause, change = "{id: pause, wait: {for: 2d}}", "{skill: change, with: {id: A}, after: pause}"
+	const pause, drop = "{id: pause, wait: {for: 2d}}", "{skill: drop, with: {id: A}, after: pause}"
 	for steps, when := range map[string]string{
-		pause + ", " + change: " (not now, but in 2 d)",
-		"{id: nap, wait: {for: 90m}}, {id: pause, wait: {for: 2d}, after: nap}, " + change: " (not now, but in 2 d 1 h 30 min)",
-		"{id: pause, wait: {until: '2099-03-01T09:00:00'}}, " + change:                     " (not before 2099-03-01 09:00)",
-		"{id: pause, steps: [{wait: {for: 1h}}]}, " + change:                               " (not now, but after a wait)",
-		pause + ", {after: pause, steps: [{skill: change, with: {id: A}}]}":                " (not now, but in 2 d)",
-		"{id: pause, wait: {for: 2d}, if: 1 > 2}, " + change:                               "",
-		pause + ", {skill: change, with: {id: A}}":                                         "",
+		pause + ", " + drop: " (not now, but in 2 d)",
+		"{id: nap, wait: {for: 90m}}, {id: pause, wait: {for: 2d}, after: nap}, " + drop: " (not now, but in 2 d 1 h 30 min)",
+		"{id: pause, wait: {until: '2099-03-01T09:00:00'}}, " + drop:                     " (not before 2099-03-01 09:00)",
+		"{id: pause, steps: [{id: nap, wait: {for: 1h}}]}, " + drop:                               " (not now, but after a wait)",
+		pause + ", {id: later, after: pause, steps: [{skill: drop, with: {id: A}}]}":                " (not now, but in 2 d)",
+		"{id: pause, wait: {for: 2d}, if: 1 > 2}, " + drop:                               "",
+		pause + ", {skill: drop, with: {id: A}}":                                         "",
 	} {
 		job := d.job("steps: [" + steps + "]")
 		job.Preview = true
-		expect(t, "the write of "+steps, d.do(job).is(dag.Succeeded).Preview.Writes[0].Text, `Change the flight: id = "A"`+when)
+		expect(t, "the write of "+steps, d.do(job).is(dag.Succeeded).Preview.Writes[0].Text, `drop: id = "A"`+when)
 	}
 	d.expectWrites()
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"skillrun/internal/base/wording"
+	"skillrun/internal/core/dag"
 )
 
 // A plan is confirmed before its waits, so the question must say which writes are not made at once.
@@ -29,7 +30,7 @@ func (d delay) longer(other delay) delay {
 // then returns the delay of two waits in a row.
 func (d delay) then(next delay) delay {
 	both := d.longer(next)
-	both.length = min(d.length+next.length, longestWait)
+	both.length = min(d.length+next.length, dag.LongestWait)
 	return both
 }
 
@@ -53,7 +54,7 @@ func (s *state) delayBefore() delay {
 	}
 	if ahead.delay == nil {
 		var longest delay
-		for _, earlier := range n.Awaited() {
+		for earlier := range n.Predecessors {
 			before := s.run.state(earlier)
 			longest = longest.longer(before.delayBefore().then(before.ahead().ownDelay))
 		}

@@ -184,19 +184,17 @@ func (f *Frame) node(step *Step) *Node {
 	return &f.Nodes[step.Index]
 }
 
-// Awaited returns the nodes that must end before this one starts: in a sequential frame, the one before it.
-func (n *Node) Awaited() (nodes []*Node) {
+// Predecessors yields the nodes of its frame that must end before this one starts.
+func (n *Node) Predecessors(yield func(*Node) bool) {
 	f := n.Frame
-	switch i := n.index(); {
-	case f.sequential && i > 0:
-		return []*Node{&f.Nodes[i-1]}
-	case f.Block == nil:
-		return nil
+	if place := n.ID - f.Nodes[0].ID; f.sequential && place > 0 && !yield(&f.Nodes[place-1]) {
+		return
 	}
-	for _, step := range n.Step.Waits {
-		nodes = append(nodes, f.node(step))
+	for i := 0; n.Item < 0 && i < len(n.Step.Waits); i++ {
+		if !yield(f.node(n.Step.Waits[i])) {
+			return
+		}
 	}
-	return nodes
 }
 
 // Last returns the node of the step that was written last.

@@ -58,14 +58,9 @@ func (f *Frame) findOriginal(i int) *Node {
 
 // startPreviewed prepares a node of a preview, and reports whether it needs no running since its original has ended.
 func (m *Machine) startPreviewed(n *Node) (copied bool) {
-	f := n.Frame
-	n.afterWrite = f.afterWrite
-	follow := func(earlier *Node) { n.afterWrite = n.afterWrite || earlier.afterWrite || earlier.simulated }
-	if index := n.index(); f.sequential && index > 0 {
-		follow(&f.Nodes[index-1])
-	}
-	for i := 0; n.Item < 0 && i < len(n.Step.Waits); i++ {
-		follow(f.node(n.Step.Waits[i]))
+	n.afterWrite = n.Frame.afterWrite
+	for earlier := range n.Predecessors {
+		n.afterWrite = n.afterWrite || earlier.afterWrite || earlier.simulated
 	}
 
 	original := n.original
@@ -79,14 +74,6 @@ func (m *Machine) startPreviewed(n *Node) (copied bool) {
 		m.end(n, original.Status)
 	}
 	return true
-}
-
-// index is the node's place in its frame.
-func (n *Node) index() int {
-	if n.Item >= 0 {
-		return n.Item
-	}
-	return n.Step.Index
 }
 
 // previewWork goes on with a write of a preview whose checks have passed. The steps of a workflow have checks of their

@@ -85,11 +85,8 @@ func (m *Machine) inheritWaits(n *Node) {
 	if f.undoer != nil {
 		n.latestWait = max(n.latestWait, f.undoer.latestWait)
 	}
-	if place := n.ID - f.Nodes[0].ID; f.sequential && place > 0 {
-		n.latestWait = max(n.latestWait, f.Nodes[place-1].latestWait)
-	}
-	for i := 0; n.Item < 0 && i < len(n.Step.Waits); i++ {
-		n.latestWait = max(n.latestWait, f.node(n.Step.Waits[i]).latestWait)
+	for earlier := range n.Predecessors {
+		n.latestWait = max(n.latestWait, earlier.latestWait)
 	}
 }
 
