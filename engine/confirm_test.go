@@ -283,8 +283,8 @@ func TestAPreviewDoesNotWaitButSaysWhenEachWriteComes(t *testing.T) {
 		pause + ", " + drop: " (not now, but in 2 d)",
 		"{id: nap, wait: {for: 90m}}, {id: pause, wait: {for: 2d}, after: nap}, " + drop: " (not now, but in 2 d 1 h 30 min)",
 		"{id: pause, wait: {until: '2099-03-01T09:00:00'}}, " + drop:                     " (not before 2099-03-01 09:00)",
-		"{id: pause, steps: [{id: nap, wait: {for: 1h}}]}, " + drop:                               " (not now, but after a wait)",
-		pause + ", {id: later, after: pause, steps: [{skill: drop, with: {id: A}}]}":                " (not now, but in 2 d)",
+		"{id: pause, steps: [{id: nap, wait: {for: 1h}}]}, " + drop:                      " (not now, but after a wait)",
+		pause + ", {id: later, after: pause, steps: [{skill: drop, with: {id: A}}]}":     " (not now, but in 2 d)",
 		"{id: pause, wait: {for: 2d}, if: 1 > 2}, " + drop:                               "",
 		pause + ", {skill: drop, with: {id: A}}":                                         "",
 	} {
