@@ -44,7 +44,7 @@ With --session, the conversation continues where that session stopped. Edits to 
 between turns. Ctrl-C stops the current turn, and Ctrl-D leaves.
 
 From a pipe, each line is one message, and the line after a question is its answer. With --json,
-each turn is printed as one line.`,
+each turn is printed as one line. If any turn fails, the exit code is 1 once the input ends.`,
 		Example: `  skillrun chat shop.support --session ada
   echo 'Cancel order A1003' | skillrun chat --session ada --by-hand`,
 		Args: takes(0, 1, ""),
@@ -100,7 +100,7 @@ func blankReply() *chat.Reply {
 	return &chat.Reply{Status: chat.Failed, Runs: []string{}, Warnings: []string{}}
 }
 
-// converse takes a turn for each line of input.
+// converse takes a turn for each line of input. A script learns from the exit code that one failed; a person has seen it.
 func (c *cli) converse(ctx context.Context, conversations *app.Chat, flags *chatFlags) error {
 	keys := c.person()
 	if keys == nil {
@@ -118,17 +118,21 @@ func (c *cli) converse(ctx context.Context, conversations *app.Chat, flags *chat
 			defer keys.editor.Close()
 		}
 	}
+	exit := exitDone
 	for {
 		keys.ended, keys.stop = false, nil
 		text, ok := keys.readLine(ctx, cursor)
 		if !ok {
-			return nil
+			return exit
 		}
 		if text == "" {
 			continue
 		}
 		keys.editor.Remember(text)
-		err := c.turn(ctx, conversations, text, flags)
+		failed, err := c.turn(ctx, conversations, text, flags)
+		if failed && c.person() == nil {
+			exit = exitFailed
+		}
 		if c.stdout.Flush() != nil || err != nil {
 			return err // Main reports a failure to write
 		}
@@ -147,7 +151,7 @@ type chatTurn struct {
 }
 
 // turn sends one message, and prints what came of it. It returns an error only if no later message could do better.
-func (c *cli) turn(ctx context.Context, conversations *app.Chat, text string, flags *chatFlags) error {
+func (c *cli) turn(ctx context.Context, conversations *app.Chat, text string, flags *chatFlags) (failed bool, err error) {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	ctx = interruptible(ctx)
@@ -174,7 +178,7 @@ func (c *cli) turn(ctx context.Context, conversations *app.Chat, text string, fl
 		message.OnProse = live.write
 	}
 	c.showProgress(ctx, "Thinking")
-	_, err := conversations.Say(ctx, message, options)
+	_, err = conversations.Say(ctx, message, options)
 	live.finish()
 	switch {
 	case unanswered != nil || errors.As(err, &unanswered):
@@ -183,18 +187,18 @@ func (c *cli) turn(ctx context.Context, conversations *app.Chat, text string, fl
 			c.printJSON(turn)
 		}
 		c.stderr.Println("Write the answer to ", unanswered.Prompt, " in ", unanswered.Answer, ", and send the same message again.")
-		return exitWaiting
+		return false, exitWaiting
 	case err == nil:
-		return nil
+		return turn.Error != nil, nil
 	case errors.As(err, new(*dag.ResolveError)), errors.As(err, new(*chat.ConflictError)):
-		return err
+		return true, err
 	}
 	failure := app.Classify(err)
 	c.printFailure(failure)
 	if c.json {
 		c.stdout.Encoded(c.marshal(failureDocument(turn, failure)))
 	}
-	return nil
+	return true, nil
 }
 
 // printTurn prints what has not been streamed.
