@@ -33,6 +33,7 @@ type Trial struct {
 	Vars, Session map[string]any
 
 	// Given is asked once a call's arguments are valid. If it answers, the call ends so, and nothing of it runs.
+	// The failure OutcomeUnknown leaves a write in doubt, and any other counts as a refusal.
 	// A run that is resumed asks again about the calls that it has made, and must get the same answers.
 	Given func(n *dag.Node, input map[string]any) (output any, failure *skill.Error, given bool)
 	// HasStandIn reports whether Given answers every call of a step.
@@ -177,6 +178,9 @@ func (s *state) endAsGiven() (event dag.Event, given bool) {
 		return dag.Event{Node: s.node, Verdict: dag.Given}, true
 	}
 	event = s.failed(dag.Input, failure)
+	if failure.Code == skill.OutcomeUnknown && s.node.Skill().Writes {
+		event.Verdict = dag.GivenDoubt
+	}
 	event.Failure.Replaceable = failure.Code.Transient() || !s.node.Skill().Writes && spoilsOutput(failure.Code)
 	return event, true
 }

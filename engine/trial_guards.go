@@ -60,7 +60,7 @@ func (s *state) takeGuards() error {
 // freeGuards gives back what a call took if it has ended having written nothing. The next stand-in may want it at once.
 func (s *state) freeGuards() {
 	r := s.run
-	if s.node.Worked() {
+	if s.node.Worked() || s.node.InDoubt() {
 		return
 	}
 	// If one of these fails, a later write is refused, and the test says so.

@@ -136,7 +136,7 @@ func printTests(out *screen.Screen, report *cardtest.Report) {
 	if len(report.Tests) == 0 {
 		summary = screen.Join(`There are no tests; add some under "tests" in a card.`)
 	} else if out.Println(); len(report.Untested) > 0 {
-		summary = screen.Join(summary, " No tests in ", counted(len(report.Untested), "card"), ".")
+		summary = screen.Join(summary, " Cards with no tests of their own: ", strconv.Itoa(len(report.Untested)), ".")
 	}
 	out.Println(summary)
 }

@@ -88,6 +88,7 @@ func (d *dialogue) callGiven(n *dag.Node, input map[string]any) (output any, fai
 		return nil, nil, false
 	}
 	copied := turn([]answer{*stand}, 0)
+	d.noteDoubt(n.Skill(), copied.failure)
 	return copied.Body, copied.failure, true
 }
 

@@ -121,7 +121,7 @@ func (t *trial) outcome(ctx context.Context) Outcome {
 	if len(found) > 0 {
 		outcome.Status, outcome.Failures = "failed", masked(t.snapshot, found)
 	} else {
-		outcome.Notes = t.unusedUndos()
+		outcome.Notes = append(t.notes, t.unusedUndos()...)
 	}
 	outcome.DurationMS = float64(time.Since(started).Microseconds()) / 1000
 	return outcome

@@ -38,6 +38,8 @@ type trial struct {
 	undos []any
 	// used holds the names of the steps' stand-ins that have answered.
 	used map[string]bool
+	// notes say where a stand-in was not taken as the real thing would be.
+	notes []string
 	// approvals are those that were asked, each as it last stood.
 	approvals []engine.Prompt
 	// waits are those for events, in the order in which they began.
@@ -102,6 +104,7 @@ func (t *trial) stepGiven(n *dag.Node, _ map[string]any) (output any, failure *s
 		return nil, t.block(stand.node, "the list is empty, but "+label(n)+" is called", "give one output for each item"), true
 	}
 	a := t.nextAnswer(n, stand)
+	t.noteDoubt(n.Skill(), a.failure)
 	return a.Body, a.failure, true
 }
 

@@ -93,6 +93,9 @@ func (m *Machine) answered(n *Node, op Op, e *Event) {
 	case e.Verdict == Ambiguous:
 		n.redo = op
 		m.ask(n, Choice)
+	case e.Verdict == GivenDoubt:
+		n.doubt = true
+		m.ask(n, Outcome)
 	case e.Verdict == Stale || e.Verdict == Deadlocked:
 		m.lockAnswered(n, op, e.Verdict)
 	case op == Evaluate:

@@ -103,6 +103,8 @@ const (
 	Stale
 	// Deadlocked says that nothing was done, since the call gave up waiting for such a write.
 	Deadlocked
+	// GivenDoubt is Given for a write that the test leaves in doubt.
+	GivenDoubt
 
 	// TimeOut stops a workflow, or the run if there is no node. It and those below answer no command.
 	TimeOut
