@@ -60,6 +60,10 @@ type Skill struct {
 
 	// was is the earlier card, if there is one.
 	was *dag.Skill
+	// namesake is the new card that a Removed skill seems to have become.
+	namesake *dag.Skill
+	// advisesHistory says that Advice is to set `history` in the namesake.
+	advisesHistory bool
 }
 
 // Change is one difference in a card.
@@ -93,6 +97,7 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 		delete(old, earlierID)
 		delete(current, id)
 	}
+	added := addedCards(old, current)
 	for id := range old {
 		current[id] = slices.Clip(current[id])
 	}
@@ -107,6 +112,9 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 		if s.Breaking {
 			s.UsedBy = slices.Compact(users[s.was])
 		}
+		if s.Status == Removed && len(current[s.ID]) == 0 {
+			s.followName(added)
+		}
 		s.checkUsersMoved(report.Broken)
 		report.Failed = report.Failed || !s.OK
 	}
@@ -114,7 +122,7 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 	if len(report.Skills) > 0 || !same(before.Config.Routes, after.Config.Routes) || !sameDomains(before, after) {
 		report.Routes = rerouted(ctx, before, after)
 	}
-	report.Guards, report.Reach = changedGuards(before, after), newReach(before, after)
+	report.Guards, report.Reach = changedGuards(before, after, report.Skills), newReach(before, after)
 	report.Lost = lostReach(before, after, report.Skills)
 	report.Failed = report.Failed || len(report.Guards) > 0
 	return report

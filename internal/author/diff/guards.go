@@ -27,15 +27,16 @@ type guardAudit struct {
 	found         []Guard
 }
 
-func changedGuards(before, after *catalog.Snapshot) []Guard {
+func changedGuards(before, after *catalog.Snapshot, skills []Skill) []Guard {
 	audit := &guardAudit{before: before, after: after, found: []Guard{}}
 	earlier, current := byID(before), byID(after)
 	for id, versions := range current {
 		for _, pair := range versionsToAudit(earlier[id], versions) {
 			audit.card(pair[0], pair[1])
+			audit.historyChanges(pair[0], pair[1])
 		}
 	}
-	audit.movedCards(earlier, current)
+	audit.movedCards(earlier, current, skills)
 	audit.configuration()
 	audit.overlays()
 	slices.SortFunc(audit.found, func(a, b Guard) int {

@@ -1,7 +1,9 @@
 package diff
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/core/dag"
@@ -24,7 +26,6 @@ func (a *guardAudit) card(was, now *dag.Skill) {
 	for _, key := range guardKeys() {
 		a.flagEdit(id, key, withoutHistory(was.Node.Get(key)), withoutHistory(now.Node.Get(key)))
 	}
-	a.historyChanges(was, now)
 	a.whatGuardsRead(was, now)
 	// What a broken card calls is not fully known, and it cannot run.
 	if was.Writes && !now.Writes && now.Broken == "" {
@@ -40,7 +41,8 @@ func (a *guardAudit) card(was, now *dag.Skill) {
 	if was.Binding.Connection != "" {
 		a.flagEdit(id, "its connection", was.Binding.Connection, now.Node.Get("handler").Get(now.Kind).Get("connection").Value())
 	}
-	if readsCaller(was) && !readsCaller(now) && now.Broken == "" {
+	isToldByCheck := checksOnlyIn(was, now) != nil && same(was.Node.Get("handler").Value(), now.Node.Get("handler").Value())
+	if readsCaller(was) && !readsCaller(now) && now.Broken == "" && !isToldByCheck {
 		a.flag(id, "it no longer reads who the caller is", was.Node.Get("handler").Value(), now.Node.Get("handler").Value())
 	}
 	a.sensitiveFields(id, "input", was.Input.Type(), now.Input.Type(), 0)
@@ -62,16 +64,20 @@ func (a *guardAudit) checks(was, now *dag.Skill) {
 	for i, check := range gone {
 		var replacement any
 		if i < len(added) {
-			replacement = added[i]
+			replacement = added[i].Value()
 		}
-		a.flagEdit(now.ID, "a check", check, replacement)
+		what := "a check"
+		if folder, _, _ := strings.Cut(was.Path, "/"); filepath.Base(check.Pos.File) == "_domain.yaml" {
+			what += " from " + folder + "/_domain.yaml"
+		}
+		a.flagEdit(now.ID, what, check.Value(), replacement)
 	}
 }
 
-func checksOnlyIn(s, other *dag.Skill) (written []any) {
+func checksOnlyIn(s, other *dag.Skill) (written []*skill.Node) {
 	for _, check := range s.Checks {
 		if !slices.ContainsFunc(other.Checks, func(c *skill.Check) bool { return same(c.Node.Value(), check.Node.Value()) }) {
-			written = append(written, check.Node.Value())
+			written = append(written, check.Node)
 		}
 	}
 	return written

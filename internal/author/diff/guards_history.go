@@ -3,6 +3,7 @@ package diff
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/core/dag"
@@ -31,45 +32,54 @@ func withoutHistory(guard *skill.Node) any {
 	return fields
 }
 
-// historyChanges flags each guard that a card keeps, and that forgets the earlier writes.
+// historyChanges flags each guard that a card keeps under another history.
 func (a *guardAudit) historyChanges(was, now *dag.Skill) {
 	current := histories(now)
 	for key, history := range histories(was) {
 		if current[key] != "" && current[key] != history {
-			change := fmt.Sprintf("its %s history will not carry over; to keep it, set `history: %s` under %[1]s", key, history)
+			change := fmt.Sprintf("its %s history changed; the card still counts every history that it has written under, "+
+				"but to stay in the old one, set `history: %s` under %[1]s", key, history)
 			a.flag(now.ID, change, history, current[key])
 		}
 	}
 }
 
-// movedCards looks at the cards that are gone or newly deprecated, when a new write may have taken their place. A new card that
-// takes over a history is held to the guards of the card that had it.
-func (a *guardAudit) movedCards(earlier, current map[string][]*dag.Skill) {
-	var added []*dag.Skill
-	for id, versions := range current {
-		if len(earlier[id]) == 0 && versions[0].Writes {
-			added = append(added, versions[0])
-		}
-	}
+// movedCards looks at the cards that are gone or newly deprecated. A new card that takes over the history of one, or else has
+// its name, is held to its guards.
+func (a *guardAudit) movedCards(earlier, current map[string][]*dag.Skill, skills []Skill) {
+	added := addedCards(earlier, current)
+	hasNewWrite := slices.ContainsFunc(added, func(now *dag.Skill) bool { return now.Writes })
 	for id, versions := range earlier {
-		was := versions[0]
-		isRetired := len(current[id]) == 0 || was.Deprecated == "" && current[id][0].Deprecated != ""
-		if !isRetired || len(added) == 0 {
+		was, isGone := versions[0], len(current[id]) == 0
+		if !isGone && (was.Deprecated != "" || current[id][0].Deprecated == "") {
 			continue
 		}
-		for key, history := range histories(was) {
-			isKept := false
-			for _, now := range added {
-				if histories(now)[key] == history {
-					isKept = true
-					a.card(was, now)
-				}
-			}
-			if !isKept {
-				change := fmt.Sprintf("its %s history will not carry over to a new id; "+
-					"if the card was moved or renamed, set `history: %s` under the new card's %[1]s", key, history)
-				a.flag(id, change, was.Node.Get(key).Value(), nil)
-			}
+		heirs := slices.DeleteFunc(slices.Clone(added), func(now *dag.Skill) bool { return keptHistories(was, now) == nil })
+		if len(heirs) == 0 {
+			heirs = namesakes(was, added)
 		}
+		for _, now := range heirs {
+			a.card(was, now)
+		}
+		if hasNewWrite && !slices.ContainsFunc(skills, func(s Skill) bool { return s.was == was && s.advisesHistory }) {
+			a.leftHistories(was, heirs, isGone)
+		}
+	}
+}
+
+// leftHistories flags each history of a retired card that no heir takes over. An heir that lacks the guard is flagged for that.
+func (a *guardAudit) leftHistories(was *dag.Skill, heirs []*dag.Skill, isGone bool) {
+	for key, history := range histories(was) {
+		isSettled := func(now *dag.Skill) bool { return histories(now)[key] == history || histories(now)[key] == "" }
+		if slices.ContainsFunc(heirs, isSettled) {
+			continue
+		}
+		fate := "will not carry over to a new id"
+		if isGone {
+			fate = "has lost its card, so a new card with " + key + " counts those writes too, unless it sets `history` to its own id"
+		}
+		change := fmt.Sprintf("its %s history %s; "+
+			"if the card was moved or renamed, set `history: %s` under the new card's %[1]s", key, fate, history)
+		a.flag(was.ID, change, was.Node.Get(key).Value(), nil)
 	}
 }

@@ -112,7 +112,7 @@ func TestEveryWeakenedGuardIsFlaggedAndNoProse(t *testing.T) {
 				t.Fatal(err)
 			}
 			edited[path] = &fstest.MapFile{Data: data}
-			return changedGuards(before, snapshotOf(t, edited))
+			return changedGuards(before, snapshotOf(t, edited), nil)
 		}
 		for _, s := range before.Skills() {
 			if !isLegible(s) {
@@ -196,7 +196,7 @@ callers:
 		{"-- pay.yaml", olderPay + "-- pay.yaml", "pay: approval was removed"},
 	} {
 		var lines []string
-		for _, g := range changedGuards(load(text), load(strings.Replace(text, c.old, c.new, 1))) {
+		for _, g := range changedGuards(load(text), load(strings.Replace(text, c.old, c.new, 1)), nil) {
 			lines = append(lines, g.Subject+": "+g.Change+": "+g.Before+" "+g.After)
 		}
 		got := strings.Join(lines, "\n")

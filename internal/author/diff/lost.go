@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"skillrun/engine/catalog"
-	"skillrun/internal/core/dag"
 )
 
 // Loss is a skill that is still in the catalog, and that a caller can no longer use in some of the ways that it could.
@@ -21,11 +19,11 @@ type Loss struct {
 }
 
 func (l Loss) String() string {
-	text := l.Caller + " can no longer reach " + l.Skill + " " + inWays(l.Skill, l.Through)
+	name := l.Skill
 	if l.MovedFrom != "" {
-		text += "; it was " + l.MovedFrom
+		name += " (formerly " + l.MovedFrom + ")"
 	}
-	return text
+	return l.Caller + " can no longer reach " + name + " " + inWays(l.Skill, l.Through)
 }
 
 // lostReach leaves out the callers and skills that were removed or broken, which no caller loses unnoticed.
@@ -66,22 +64,15 @@ func choices(snapshot *catalog.Snapshot) map[skillPath]bool {
 	return ways
 }
 
-// newIDsOf returns the new id of each skill that has moved. A card with no `history` is known by its name in another domain.
+// newIDsOf returns the new id of each skill that has moved.
 func newIDsOf(skills []Skill) map[string]string {
 	newIDs := map[string]string{}
 	for _, s := range skills {
 		if s.Status == Moved {
 			newIDs[s.MovedFrom] = s.ID
-		}
-		if s.Status != Removed {
-			continue
-		}
-		at := slices.IndexFunc(skills, func(other Skill) bool { return other.Status == Added && hasNameOf(other.ID, s.was) })
-		if at >= 0 {
-			newIDs[s.ID] = skills[at].ID
+		} else if s.namesake != nil {
+			newIDs[s.ID] = s.namesake.ID
 		}
 	}
 	return newIDs
 }
-
-func hasNameOf(id string, card *dag.Skill) bool { return strings.HasSuffix("."+id, "."+card.Name) }

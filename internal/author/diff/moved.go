@@ -3,6 +3,7 @@ package diff
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"skillrun/internal/core/dag"
 )
@@ -34,6 +35,40 @@ func keptHistories(was, now *dag.Skill) (keys []string) {
 	}
 	slices.Sort(keys)
 	return keys
+}
+
+// addedCards returns the highest version of each skill that is new, in the order of their ids.
+func addedCards(old, current map[string][]*dag.Skill) (added []*dag.Skill) {
+	for _, id := range slices.Sorted(maps.Keys(current)) {
+		if len(old[id]) == 0 && len(current[id]) > 0 {
+			added = append(added, current[id][0])
+		}
+	}
+	return added
+}
+
+// namesakes returns the new cards that have a card's name in another domain, which is all that shows a move without `history`.
+func namesakes(was *dag.Skill, added []*dag.Skill) []*dag.Skill {
+	return slices.DeleteFunc(slices.Clone(added), func(now *dag.Skill) bool { return now.Name != was.Name })
+}
+
+// followName looks for a removed skill under its name. If `history` can announce the move, that is the advice.
+func (s *Skill) followName(added []*dag.Skill) {
+	found := namesakes(s.was, added)
+	if len(found) == 0 {
+		return
+	}
+	s.namesake = found[0]
+	var settings []string
+	for _, key := range slices.Sorted(maps.Keys(histories(s.was))) {
+		saysItIsNew := s.namesake.Node.Get(key).Key("history") != nil && histories(s.namesake)[key] == s.namesake.ID
+		if histories(s.namesake)[key] != "" && !saysItIsNew {
+			settings = append(settings, "`history: "+histories(s.was)[key]+"` under its "+key)
+		}
+	}
+	if !s.OK && settings != nil {
+		s.Advice, s.advisesHistory = "if it moved to "+s.namesake.ID+", say so in that card: set "+strings.Join(settings, " and "), true
+	}
 }
 
 // compareMoved compares a skill's versions under its earlier id with those under its new one. The card's `history` announces the

@@ -24,14 +24,15 @@ func (r Reach) String() string {
 }
 
 func inWays(reached string, through []string) string {
-	ways := slices.Clone(through)
-	for i, id := range ways {
-		ways[i] = "through " + id
-		if id == reached {
-			ways[i] = "directly"
-		}
+	var ways []string
+	others := slices.DeleteFunc(slices.Clone(through), func(id string) bool { return id == reached })
+	if len(others) < len(through) {
+		ways = append(ways, "directly")
 	}
-	return strings.Join(ways, ", ")
+	if len(others) > 0 {
+		ways = append(ways, "through "+strings.Join(others, " or "))
+	}
+	return strings.Join(ways, " or ")
 }
 
 // skillPath is one way in which a caller can set off a skill.
