@@ -21,6 +21,7 @@ import (
 	"skillrun/internal/author/lint"
 	"skillrun/internal/base/fsx"
 	"skillrun/internal/core/config"
+	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
 
@@ -113,6 +114,9 @@ func (a *App) examinations(system *setup.System, snapshot *catalog.Snapshot) (al
 			if err != nil {
 				return "", err
 			}
+			if !journal.Shared() && !store.HasJournal(c.StateDir) && slices.ContainsFunc(snapshot.Current(), remembersWrites) {
+				message += "; it is new, so once_per and quota know of no earlier writes, such as those made from another copy of this folder"
+			}
 			advice, err := system.Engine.HistoryAdvice(ctx, snapshot)
 			return strings.Join(append([]string{message}, advice...), "; "), err
 		})
@@ -137,7 +141,7 @@ func (a *App) examinations(system *setup.System, snapshot *catalog.Snapshot) (al
 		add("connection", name, c.Lacks(nil, nil, name, ""), func(ctx context.Context) (string, error) {
 			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 			defer cancel()
-			return "can be reached", system.Handlers.Probe(ctx, c, name)
+			return reachedMessage(c.Connections[name]), system.Handlers.Probe(ctx, c, name)
 		})
 	}
 	for _, caller := range c.Callers {
@@ -149,6 +153,16 @@ func (a *App) examinations(system *setup.System, snapshot *catalog.Snapshot) (al
 		}
 	}
 	return all
+}
+
+func remembersWrites(card *dag.Skill) bool { return card.OncePer != nil || card.Quota != nil }
+
+// reachedMessage words a probe that succeeded. That of a web service tries only the credentials for which it fetches a token.
+func reachedMessage(connection *config.Connection) string {
+	if web := connection.HTTP; web != nil && web.Token == nil && web.Auth.OAuth2 == nil && web.Auth.Login == nil {
+		return "can be reached; no request was sent, so no key or password was tried"
+	}
+	return "can be reached"
 }
 
 // mustBeSet checks a setting whose lack turns away requests from outside, which nobody here would otherwise notice.
