@@ -42,6 +42,11 @@ func TestCookbook(t *testing.T) {
 		}
 	}
 
+	said, err := r.command("skillrun", "test", "give_coupons").CombinedOutput()
+	if err != nil || !strings.Contains(string(said), "Ran 1 test") {
+		t.Errorf("the coupon recipe's test gives %v:\n%s", err, said)
+	}
+
 	const want = `dingtalk: posted 构建通过
 feishu: gave a token
 feishu: gave a token
