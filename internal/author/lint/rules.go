@@ -43,6 +43,7 @@ func ownRules() []Rule {
 		rule("deprecated-skill", onSteps, deprecatedSkill, "A step calls a deprecated skill"),
 		rule("unpinned-version", onSteps, unpinnedVersion, "A bare id has several major versions"),
 		rule("unmatched-skills", onCards, unmatchedSkills, "An entry of an agent's skills gives it nothing to use"),
+		rule("caller-lacks-skill", onCards, callerLacksSkill, "A caller may use an agent, but not a skill that the agent names"),
 		rule("unmatched-approver", onCards, unmatchedApprover, "An approval names nobody who can approve"),
 		rule("unportable-name", onOffered, unportableName, "A model provider would refuse a name"),
 		rule("unportable-schema", onOffered, unportableSchema, "A model provider cannot be given an input schema"),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -205,6 +206,20 @@ func listed(n *skill.Node) []*skill.Node {
 		return []*skill.Node{n}
 	}
 	return n.Items
+}
+
+// Named yields each entry under an agent card's skills that spells a skill out, with that skill.
+func Named(card *skill.Card, snapshot *catalog.Snapshot) iter.Seq2[*skill.Node, *dag.Skill] {
+	return func(yield func(*skill.Node, *dag.Skill) bool) {
+		skills := snapshot.Current()
+		for _, entry := range listed(card.Node.Get("handler").Get(Key).Get("skills")) {
+			one := skillPatterns{card.Origin, []string{entry.Text}}
+			at := slices.IndexFunc(skills, func(s *dag.Skill) bool { return one.names(s.Card, snapshot) })
+			if at >= 0 && !yield(entry, skills[at]) {
+				return
+			}
+		}
+	}
 }
 
 // Unmatched returns the entries under an agent card's skills and unattended that give it nothing to use. Other cards have none.
