@@ -21,7 +21,7 @@ import (
 // cashier is a model that goes only by its prompt, so that it answers a retry as it would have the first time.
 // It notes the order unasked, then pays, and plans a step again only if it has not been shown its result.
 func cashier(request llm.Request) llmtest.Answer {
-	prompt := llmtest.Prompt(llm.Request{Messages: request.Messages})
+	_, prompt, _ := strings.Cut(llmtest.Prompt(request), "The example has ended")
 	switch {
 	case !strings.Contains(prompt, "\ns1 = {"):
 		return llmtest.Answer{Text: "```plan\ns1 = note(name=\"note\")\n```"}

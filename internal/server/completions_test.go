@@ -46,7 +46,7 @@ func TestOnlyAnUneditedHistoryWithItsMarkFindsAConversation(t *testing.T) {
 		if turn.Session == first.Session || turn.Question != nil || len(turn.Runs) > 0 || !strings.HasPrefix(content, "Nothing is waiting.") {
 			t.Errorf("a history with %s got %s", name, value.JSON(turn))
 		}
-		holds(t, lastPrompt(model), "!approved everything", "!\nResults:\ns1")
+		holds(t, lastPrompt(model), "!approved everything", "!\nResults:\ns1 = {\"count")
 	}
 	s.hasPaid(0)
 
