@@ -240,6 +240,6 @@ func TestAWarningThatItemsShareIsSaidOnce(t *testing.T) {
 	o := w.exec("mode: sequential\nsteps: [{id: all, for_each: [" + strings.Repeat("1, ", 60) + "1], on_error: continue, skill: pay, " +
 		"with: {n: '${{ index }}'}}]")
 	expect(t, "the warnings", strings.Join(o.Warnings, "\n"), "all[0]: failed, and the run went on without it: the service said no\n"+
-		"all: 60 of its items have that same warning, and `skillrun runs show "+o.RunID+"` lists them\n"+
+		"all: 60 of its items have that same warning, and `skillrun runs show "+o.RunID+" --failed` lists them\n"+
 		"all[1]: failed, and the run went on without it: the service is down")
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"skillrun/engine/skill"
@@ -61,6 +62,36 @@ func (h callHistory) unaskedDoubt(step *skill.StepResult) Prompt {
 	}
 	prompt.say(doubtMessage(place, step.Skill, step.Input, errDiedMidWrite().failure()))
 	return prompt
+}
+
+// isInDoubt reports whether the run waits to be told whether a write happened.
+func (r *Result) isInDoubt() bool { return r.Status == dag.Waiting && doubtAmong(r.Waiting) != nil }
+
+// stopHeldByDoubt returns the run's Result.Stopping.
+func (r *Report) stopHeldByDoubt() Action {
+	switch {
+	case !r.isInDoubt():
+	case r.cancelled:
+		return Cancel
+	case slices.ContainsFunc(r.Answers, func(given GivenAnswer) bool { return given.Action == Undo }):
+		return Undo
+	}
+	return ""
+}
+
+// noteStopping sets Stopping, and warns whoever resolves the write of what will follow.
+func (r *Result) noteStopping(action Action) {
+	if action == "" || r.Stopping != "" {
+		return
+	}
+	warning := wording.Warning(wording.CancelAwaitsDoubt)
+	if action == Undo {
+		warning = wording.Warning(wording.UndoAwaitsDoubt)
+	}
+	r.Stopping, r.Warnings = action, append(r.Warnings, warning)
+	if r.Outside != nil {
+		r.Outside.Warnings = append(r.Outside.Warnings, warning)
+	}
 }
 
 // OutputBlank stands for a value in Prompt.OutputForm. It is not JSON, so a form that was not filled in cannot pass for an output.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"skillrun/engine/catalog"
 	"skillrun/engine/skill"
@@ -75,6 +76,26 @@ func (s *state) adviceOnRefusal(ctx context.Context, by *store.Writer, history s
 		return adviceOnGuess(by, guessed[at])
 	}
 	return ""
+}
+
+// adviceList holds each result of adviceOnRefusal once. It has its own lock, since refusals are made both with and without the run's.
+type adviceList struct {
+	mu    sync.Mutex
+	texts []string
+}
+
+func (l *adviceList) add(advice string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if advice != "" && !slices.Contains(l.texts, advice) {
+		l.texts = append(l.texts, advice)
+	}
+}
+
+func (l *adviceList) all() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.texts)
 }
 
 // HistoryAdvice names each once_per and quota that counts the writes of a card that is gone, and says how to settle whether it should.

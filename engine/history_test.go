@@ -189,7 +189,7 @@ func TestARenamedCardIsRefusedBeforeAnyoneIsAsked(t *testing.T) {
 	c.become("send", "")
 	job := c.job("steps: [{skill: send, with: {id: A}}]")
 	job.Preview = true
-	c.do(job).fails(skill.CheckFailed, "set `history: pay` under once_per")
+	c.do(job).fails(skill.CheckFailed, "You have had it.").warns("set `history: pay` under once_per")
 	job.Preview, job.Confirm, job.Planning = false, true, &Planning{PlannedBy: "model"}
 	expect(t, "what a model is told", c.do(job).is(dag.Failed).Error.Message, "send: You have had it.")
 	job.Planning, job.Caller = nil, skill.Caller{Name: "website"}

@@ -50,12 +50,24 @@ func (r *run) outerError(cause, top *dag.Node) (*skill.Error, *dag.Node) {
 		closed.Reword(wording.New(customerWords(err.Code)))
 	}
 	if card.Wrote {
-		closed.Reword(wording.New(wording.AfterAWrite, closed.Text()))
+		closed.Reword(wording.New(fateOfWrites(card), closed.Text()))
 	}
 	if !isForModel {
 		addClause(&closed, wording.AskOperatorWhy, r.id)
 	}
 	return &closed, card
+}
+
+// fateOfWrites says what has become of the writes of a card that failed, without naming them.
+func fateOfWrites(card *dag.Node) wording.Key {
+	writes := card.Writes()
+	switch {
+	case !slices.ContainsFunc(writes, (*dag.Node).Undone):
+		return wording.AfterAWrite
+	case slices.ContainsFunc(writes, func(write *dag.Node) bool { return !write.Undone() }):
+		return wording.AfterPartialUndo
+	}
+	return wording.AfterUndo
 }
 
 // modelPlanned reports whether a step is in a model's plan. The model is told of its failure, and may repeat that to a customer.

@@ -85,3 +85,18 @@ func TestANestedStepOfFormat1CountsAsInside(t *testing.T) {
 		expect(t, path+" is visible", visible, want)
 	}
 }
+
+func TestACallerIsToldWhatBecameOfACardsWrites(t *testing.T) {
+	for workflow, want := range map[string]string{
+		"steps: [hold, fail]":                         "a write had already been made, or may have been",
+		"on_failure: undo, steps: [hold, fail]":       "the writes that it had made were undone",
+		"on_failure: undo, steps: [hold, mail, fail]": "some of the writes that it had made were undone, but not all",
+	} {
+		w := journalledWorld(t, "-- hold --\neffect: write\nundo: {skill: release}\n-- release --\neffect: write\n-- mail --\neffect: write\n"+
+			"-- fail --\neffect: write\n-- rent --\nhandler: {workflow: {mode: sequential, "+workflow+"}}\n")
+		w.script("fail", errBad)
+		_, said := outsiderView(t, w, "steps: [rent]")
+		// The result and the report each have it in the run's error and in the step's.
+		expect(t, "with "+workflow+", the mentions in "+said, strings.Count(said, want), 4)
+	}
+}

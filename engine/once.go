@@ -104,9 +104,7 @@ func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Erro
 		there, _ := s.run.Store.Holder(ctx, store.OnceKey{Environment: scoped.Environment, Skill: history, Key: key}, "")
 		return there == holder
 	})
-	if advice != "" {
-		return errRepeated(s.onlyOnce(key, why+"; "+advice))
-	}
+	s.run.historyAdvice.add(advice)
 	return errRepeated(cmp.Or(s.onceMessage, s.onlyOnce(key, why+"; do not try again")))
 }
 

@@ -103,7 +103,9 @@ func (s *state) adviceOnQuota(use store.QuotaUse) string {
 	})
 }
 
+// errOverQuota returns the refusal. Any advice becomes a warning of the run.
 func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat, message, advice string) *skill.Error {
+	r.historyAdvice.add(advice)
 	detail := ""
 	// What is left tells of other callers' writes, which only the owner may know of.
 	if r.Caller.Name == skill.Local {
@@ -112,9 +114,6 @@ func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat
 	cure := "try again when earlier calls no longer count"
 	if use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0 {
 		cure = "do not try again"
-	}
-	if advice != "" {
-		message, cure = "", advice
 	}
 	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(message, callee.ID+" would go over its quota"+detail+"; "+cure))
 	failure.Reason = skill.QuotaReason

@@ -33,6 +33,8 @@ type Result struct {
 	Runs []string `json:"runs,omitempty"`
 	// Undone says that the run began to undo its writes, and can only go on with that.
 	Undone bool `json:"undone,omitempty"`
+	// Stopping is Cancel or Undo, if a person has asked for that and it waits until a write in doubt is resolved.
+	Stopping Action `json:"stopping,omitempty"`
 	// Preview is set for a job with Preview that has succeeded.
 	Preview *Preview `json:"preview,omitempty"`
 	// ShownOutput is Output with x-sensitive values masked.
@@ -50,7 +52,10 @@ type Result struct {
 func (r *run) result() *Result {
 	root := r.machine.Root()
 	result := &Result{RunID: r.id, Status: root.Status, Answer: r.maskText(r.answer), Usage: r.usage, Undone: r.machine.Undoing()}
-	defer func() { result.Outside = r.outsideOf(result) }()
+	defer func() {
+		result.Warnings = append(result.Warnings, r.historyAdvice.all()...)
+		result.Outside = r.outsideOf(result)
+	}()
 	result.Observed, result.Made = r.observed(), r.madeWrites()
 	var warnings []string
 	result.Steps, warnings = r.stepsUnder(nil)

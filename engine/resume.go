@@ -50,6 +50,12 @@ type Resumption struct {
 // to that process, and the result is the run as it stands. After an error the run is as it was.
 func (e *Engine) Resume(ctx context.Context, id string, how Resumption) (*Result, error) {
 	result, err := e.resume(ctx, id, how, nil)
+	if err == nil && result.isInDoubt() {
+		// Only the journal knows what was asked in other processes. If it cannot be read, the result stands without that.
+		if report, unread := e.Show(ctx, result.RunID); unread == nil {
+			result.noteStopping(report.Stopping)
+		}
+	}
 	if err != nil || e.AfterResume == nil {
 		return result, err
 	}

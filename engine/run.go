@@ -81,6 +81,8 @@ type run struct {
 	// onlyUndoes says that the run was restored after it had failed and begun to undo its writes.
 	onlyUndoes bool
 	previewed  previewCounts
+	// historyAdvice holds the warnings that only the owner gets; see adviceOnRefusal.
+	historyAdvice adviceList
 	// quotaReadings are the totals that a preview compares its writes with.
 	quotaReadings map[quotaName]*quotaReading
 	// unrecorded is why a record could not be journalled. No write may follow such a gap.

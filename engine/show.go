@@ -142,21 +142,25 @@ func (e *Engine) Outcome(ctx context.Context, id string) (*Result, error) {
 	return report.outcome(), nil
 }
 
-// Batches returns the Result.Batches of a run that has ended. Unlike Show, it reads only the run's last record.
-func (e *Engine) Batches(ctx context.Context, id string) ([]BatchTotals, error) {
+// Ending returns the Result.Batches of a run that has ended, and the code of its error if it has one. Unlike Show, it reads only
+// the run's last record.
+func (e *Engine) Ending(ctx context.Context, id string) ([]BatchTotals, skill.Code, error) {
 	line, err := e.Store.LastRecord(ctx, id)
 	if line == nil {
-		return nil, err
+		return nil, "", err
 	}
 	var last struct {
 		End struct {
 			Batches []BatchTotals `json:"batches"`
+			Error   struct {
+				Code skill.Code `json:"code"`
+			} `json:"error"`
 		} `json:"end"`
 	}
 	if err := json.Unmarshal(line, &last); err != nil {
-		return nil, damaged(id, err)
+		return nil, "", damaged(id, err)
 	}
-	return last.End.Batches, nil
+	return last.End.Batches, last.End.Error.Code, nil
 }
 
 // outcome turns the report into the result that the run's caller gets.
@@ -324,6 +328,7 @@ func (b *reportBuilder) conclude() {
 			b.Status = dag.Waiting
 		}
 	}
+	b.noteStopping(b.stopHeldByDoubt())
 }
 
 // doubtAbout returns the question about a write that no record has asked yet.

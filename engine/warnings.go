@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"strings"
 
 	"skillrun/engine/skill"
@@ -13,6 +14,8 @@ const (
 	maxWarnings = 50
 	// maxDuplicateWarnings is how many of a step's once_per refusals are spelled out. The rest are counted in one line.
 	maxDuplicateWarnings = 2
+	// maxItemsNamed is how many items may share a warning and still each be named.
+	maxItemsNamed = 6
 )
 
 // warningList gathers the warnings of a run's steps, masked.
@@ -32,10 +35,9 @@ type stepWarning struct{ step, warning string }
 
 type shownWarning struct {
 	text string
-	// items counts the items of the step that have the warning, of which last is the latest.
+	// items are the items of the step that have the warning.
 	step  string
-	items int
-	last  *dag.Node
+	items []*dag.Node
 }
 
 // addStep adds what the run should say of a step, given its own warnings and its failure.
@@ -90,8 +92,8 @@ func (l *warningList) addOnce(n *dag.Node, warning string) {
 		}
 		l.alike[name], first.step = first, name.step
 	}
-	if first.last != n {
-		first.items, first.last = first.items+1, n
+	if len(first.items) == 0 || first.items[len(first.items)-1] != n {
+		first.items = append(first.items, n)
 	}
 }
 
@@ -134,12 +136,28 @@ func (l *warningList) lines() (lines []string) {
 	}
 	for _, warning := range l.shown {
 		lines = append(lines, warning.text)
-		if warning.items > 1 {
-			lines = append(lines, warning.step+": "+wording.Warning(wording.MoreAlike, warning.items, l.run.id))
+		if len(warning.items) > 1 {
+			lines = append(lines, warning.step+": "+l.sharedBy(warning.items))
 		}
 	}
 	if l.count > maxWarnings {
 		lines = append(lines, wording.Warning(wording.MoreWarnings, l.count-maxWarnings))
 	}
 	return lines
+}
+
+// sharedBy tells of the other items that have the first one's warning.
+func (l *warningList) sharedBy(items []*dag.Node) string {
+	if len(items) > maxItemsNamed {
+		key := wording.MoreFailedAlike
+		if slices.ContainsFunc(items, func(n *dag.Node) bool { return n.Status != dag.Failed }) {
+			key = wording.MoreAlike
+		}
+		return wording.Warning(key, len(items), l.run.id)
+	}
+	var names []string
+	for _, n := range items[1:] {
+		names = append(names, l.run.withRow(n.Path(), n).In(wording.English))
+	}
+	return wording.Warning(wording.AlsoAt, strings.Join(names, ", "))
 }

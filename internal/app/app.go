@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -49,7 +50,7 @@ func (a *App) open() (*setup.System, error) {
 			a.options.Observer = &a.telemetry
 		}
 		if a.openErr == nil {
-			a.openErr = errProjectAsCatalog(a.options)
+			a.openErr = cmp.Or(errProjectAsCatalog(a.options), errStateWithoutCatalog(a.options))
 		}
 		if a.openErr == nil {
 			a.system, a.openErr = setup.Open(context.Background(), a.options)
@@ -58,7 +59,7 @@ func (a *App) open() (*setup.System, error) {
 			a.openErr = Invalidf("%v", a.openErr)
 			return
 		}
-		a.secondJournal = errSecondJournal(a.system)
+		a.secondJournal = errSecondJournal(a.system, a.options.Dir)
 		if a.secondJournal != nil {
 			a.system.Engine.Store.RefuseToCreate(a.secondJournal)
 		}

@@ -28,7 +28,7 @@ type Offers struct {
 	Undo   []string       `json:"undo" jsonschema:"The steps whose writes an undo would reverse; empty if there is no undo to offer"`
 	Answer []string       `json:"answer" jsonschema:"The digests of the questions that this caller may answer"`
 	// Cancelling and Denied say why an action that the status suggests is not on offer.
-	Cancelling bool `json:"cancelling" jsonschema:"The run was cancelled, and is finishing the calls that are under way"`
+	Cancelling bool `json:"cancelling" jsonschema:"The run was told to stop, and waits for calls under way or a write in doubt"`
 	Denied     bool `json:"denied" jsonschema:"The run failed because a person said no"`
 }
 
@@ -53,11 +53,11 @@ func (c *Client) ViewRun(ctx context.Context, id string) (*RunView, error) {
 	}
 	offers := Offers{Undo: []string{}, Answer: []string{}, Denied: endedByDenial(report)}
 	isDriven := report.Status == dag.Running && report.Held
-	offers.Cancelling = isDriven && report.Cancelled()
+	offers.Cancelling = isDriven && report.Cancelled() || report.Stopping != ""
 	offers.Cancel = !report.Status.Ended() && !offers.Cancelling && may(&engine.Answer{Action: engine.Cancel})
 
 	reversible := c.reversibleWrites(report)
-	isBeingUndone := isDriven && report.Undone
+	isBeingUndone := isDriven && report.Undone || report.Stopping == engine.Undo
 	if len(reversible) > 0 && !isBeingUndone && may(&engine.Answer{Action: engine.Undo}) {
 		offers.Undo = reversible
 	}

@@ -22,6 +22,9 @@ type Waits struct {
 	Count int          `json:"count"`
 	// Key is that of the event, as far as the run's own page shows it.
 	Key string `json:"key,omitempty"`
+	// By is who may approve, and Stopping is as in engine.Result.
+	By       []string      `json:"by,omitempty"`
+	Stopping engine.Action `json:"stopping,omitempty"`
 }
 
 // AddWaits says what each waiting run of a listing waits for. It passes over a run that cannot be read, whose own page says why.
@@ -40,6 +43,7 @@ func (listing *RunListing) addWaits(ctx context.Context, show func(context.Conte
 			first := report.Waiting[0]
 			listing.Runs[i].Waits = &Waits{
 				Kind: first.Kind, Event: first.Event, Key: first.Key, Until: first.Until, Count: len(report.Waiting),
+				By: first.By, Stopping: report.Stopping,
 			}
 		}
 	}

@@ -63,6 +63,9 @@ func missingFile(name string) error {
 	if near := NearestDocument(name); near != "" {
 		return Invalidf("there is no file %s; did you mean %s?", name, near)
 	}
+	if !filepath.IsAbs(name) {
+		name += " in " + fsx.Absolute(".")
+	}
 	return Invalidf("there is no file %s; check its name and its folder", name)
 }
 

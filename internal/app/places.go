@@ -23,6 +23,18 @@ func errProjectAsCatalog(options setup.Options) error {
 	return fmt.Errorf("%s is a project's folder, and its cards are in %s; pass `-C %[1]s` in place of --dir", dir, inner)
 }
 
+// errStateWithoutCatalog is for someone who names a state folder from outside its project, and so has no use for a new catalog.
+func errStateWithoutCatalog(options setup.Options) error {
+	if options.FS != nil || options.StateDir == "" || options.Dir == "" || exists(options.Dir) {
+		return nil
+	}
+	advice := "pass -C with your project's folder"
+	if project := filepath.Dir(filepath.Clean(options.StateDir)); exists(filepath.Join(project, setup.DefaultDir)) {
+		advice = "pass `-C " + project + "`"
+	}
+	return fmt.Errorf("there is no catalog at %s, and --state names only the journal; %s", options.Dir, advice)
+}
+
 // MissingJournal returns an error if the state folder has no journal, which is otherwise read as an empty one.
 func (a *App) MissingJournal() error {
 	system, _ := a.open()

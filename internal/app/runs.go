@@ -9,6 +9,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/engine/setup"
+	"skillrun/engine/skill"
 	"skillrun/internal/core/store"
 )
 
@@ -27,8 +28,10 @@ type RunSummary struct {
 	Held bool `json:"held"`
 	// Waits is set only by AddWaits.
 	Waits *Waits `json:"waits,omitempty"`
-	// FailedItems is set only by AddFailedItems.
-	FailedItems int `json:"failed_items,omitempty"`
+	// These are set only by AddEndings. DuplicateItems were refused by once_per, and ErrorCode is that of a run that failed.
+	FailedItems    int        `json:"failed_items,omitempty"`
+	DuplicateItems int        `json:"duplicate_items,omitempty"`
+	ErrorCode      skill.Code `json:"error_code,omitempty"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -102,15 +105,19 @@ func (a *App) ExplainRun(ctx context.Context, id string) (*engine.Report, error)
 	return report, a.system.Engine.WarnOfMissedEvents(ctx, report, a.system.Snapshot().Config, func(string) bool { return true })
 }
 
-// AddFailedItems counts the failed items of each run of a listing that has ended. It passes over a run that cannot be read.
-func (a *App) AddFailedItems(ctx context.Context, listing *RunListing) {
+// AddEndings says what went wrong in each run of a listing that has ended. It passes over a run that cannot be read.
+func (a *App) AddEndings(ctx context.Context, listing *RunListing) {
 	for i, run := range listing.Runs {
 		if run.Ended.IsZero() {
 			continue
 		}
-		batches, _ := a.system.Engine.Batches(ctx, run.RunID)
+		batches, code, _ := a.system.Engine.Ending(ctx, run.RunID)
+		if run.Status == store.Failed {
+			listing.Runs[i].ErrorCode = code
+		}
 		for _, totals := range batches {
 			listing.Runs[i].FailedItems += totals.Failed
+			listing.Runs[i].DuplicateItems += totals.Duplicates
 		}
 	}
 }

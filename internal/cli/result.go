@@ -155,6 +155,11 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 	for _, hint := range wakingHints(runID, groups) {
 		c.stderr.Println(screen.Faint.Of(hint))
 	}
+	c.remindOfPlaceFlags()
+}
+
+// remindOfPlaceFlags follows a suggested command, which lacks the flags that say where the project is.
+func (c *cli) remindOfPlaceFlags() {
 	if c.folder != "" || c.options.Dir != "" || c.options.StateDir != "" || c.options.Store != "" || c.options.Config != nil {
 		c.stderr.Println(screen.Faint.Of("Give that command the same -C, --dir, --state, --store and --config as this one."))
 	}

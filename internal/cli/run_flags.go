@@ -91,6 +91,11 @@ func (c *cli) start(ctx context.Context, flags *runFlags, begin func(context.Con
 	return c.drive(ctx, flags.Driving, func(ctx context.Context, driving engine.Driving) (*setup.Result, error) {
 		options := flags.RunOptions
 		options.Driving = driving
-		return begin(ctx, options)
+		isJournalNew := c.app().MissingJournal() != nil
+		run, err := begin(ctx, options)
+		if err == nil && isJournalNew {
+			c.app().WarnOfNewJournal(run)
+		}
+		return run, err
 	})
 }

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"skillrun/engine"
 	"skillrun/internal/app"
 	"skillrun/internal/base/screen"
 	"skillrun/internal/base/value"
@@ -80,7 +82,7 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 		listing, err := c.app().Runs(cmd.Context(), filter)
 		if err == nil {
 			c.app().AddWaits(cmd.Context(), listing)
-			c.app().AddFailedItems(cmd.Context(), listing)
+			c.app().AddEndings(cmd.Context(), listing)
 			c.print(listing, func(out *screen.Screen) { c.printRuns(out, listing) })
 		}
 		return err
@@ -103,10 +105,7 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 			took = roughly(run.Ended.Sub(run.Started))
 		}
 		status := statusWord(dag.Status(run.Status), run.Held)
-		what := oneLine(run.Title) + describeWaits(run.Waits)
-		if run.FailedItems > 0 {
-			what += " (" + counted(run.FailedItems, "item") + " failed)"
-		}
+		what := oneLine(run.Title) + describeWaits(run.Waits) + describeEnding(run)
 		rows = append(rows, screen.Join(screen.Bold.Of(run.RunID), status, localTime(run.Started), took, what))
 	}
 	out.Table(rows)
@@ -114,6 +113,24 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 		_ = out.Flush() // the list comes before what is said of it; Main reports a failure
 		c.stderr.Println(screen.Faint.Of("There are more: add --before " + listing.Next + ", or a higher --limit."))
 	}
+}
+
+// describeEnding returns the words that follow the title of a run in which something went wrong, or "".
+func describeEnding(run app.RunSummary) (text string) {
+	var counts []string
+	if run.FailedItems > 0 {
+		counts = append(counts, counted(run.FailedItems, "item")+" failed")
+	}
+	if run.DuplicateItems > 0 {
+		counts = append(counts, counted(run.DuplicateItems, "item")+" refused by once_per")
+	}
+	if counts != nil {
+		text = " (" + strings.Join(counts, ", ") + ")"
+	}
+	if run.ErrorCode != "" {
+		text += " [" + string(run.ErrorCode) + "]"
+	}
+	return text
 }
 
 // describeWaits returns the words that follow a waiting run's title, or "".
@@ -125,6 +142,9 @@ func describeWaits(waits *app.Waits) string {
 		dag.Confirmation: " for a confirmation", dag.Approval: " for an approval", dag.Choice: " for a choice",
 		dag.Outcome: " to be told whether a write happened", dag.EventWait: " for the event " + waits.Event,
 	}[waits.Kind]
+	if len(waits.By) > 0 {
+		text += " by " + strings.Join(waits.By, " or ")
+	}
 	if waits.Key != "" {
 		text += " with the key " + value.Brief(waits.Key, maxColumn)
 	}
@@ -134,7 +154,7 @@ func describeWaits(waits *app.Waits) string {
 	if waits.Count > 1 {
 		text += fmt.Sprintf(", and for %d more", waits.Count-1)
 	}
-	return text + ")"
+	return text + map[engine.Action]string{engine.Cancel: "; is then cancelled", engine.Undo: "; is then undone"}[waits.Stopping] + ")"
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

@@ -180,6 +180,9 @@ func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags f
 			}
 			return nil
 		}
+		if how.Answer != nil && how.Answer.Action == engine.Deny {
+			c.stderr.Println("Your denial was recorded. Run ", run.RunID, " ", standing(run.Status), ".")
+		}
 		return c.printRun(run)
 	})
 }
@@ -224,6 +227,17 @@ func accomplished(answer *engine.Answer, run *setup.Result) string {
 		return "is undone"
 	}
 	return ""
+}
+
+// standing words how a run stands once an answer has been taken.
+func standing(status dag.Status) string {
+	switch status {
+	case dag.Waiting:
+		return "is still waiting"
+	case dag.Succeeded:
+		return "went on without that call, and succeeded"
+	}
+	return "has ended as " + string(status)
 }
 
 // listWaiting shows the calls that an answer could name.

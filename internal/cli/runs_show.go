@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -41,7 +42,13 @@ func (c *cli) runsShow() *cobra.Command {
 		if *onlyFailed {
 			keepFailures(report)
 		}
-		c.print(report, func(out *screen.Screen) { runView{out, report, *whole}.print() })
+		c.print(report, func(out *screen.Screen) {
+			runView{out, report, *whole}.print()
+			if len(engine.Questions(report.Waiting)) > 0 {
+				_ = out.Flush() // the report comes before what is said of it; Main reports a failure
+				c.remindOfPlaceFlags()
+			}
+		})
 		return nil
 	})
 }
@@ -54,6 +61,23 @@ func keepFailures(report *engine.Report) {
 	}
 	report.Steps = slices.DeleteFunc(report.Steps, func(step skill.StepResult) bool { return !hasError[step.ID] })
 	report.Attempts = slices.DeleteFunc(report.Attempts, func(a engine.Attempt) bool { return !hasError[a.Step] })
+	sortItems(report.Steps)
+}
+
+// sortItems puts the items of each batch in the order of its list, where the first of them stood.
+func sortItems(steps []skill.StepResult) {
+	firstSeen, places := map[string]int{}, map[string][]int{}
+	for at, step := range steps {
+		for rest := step.ID; rest != ""; {
+			name, item, _ := strings.Cut(rest, "[")
+			path := step.ID[:len(step.ID)-len(rest)] + name
+			firstSeen[path] = cmp.Or(firstSeen[path], at+1)
+			item, rest, _ = strings.Cut(item, "]")
+			index, _ := strconv.Atoi(item) // a step that is no item counts as the first
+			places[step.ID] = append(places[step.ID], firstSeen[path], index)
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b skill.StepResult) int { return slices.Compare(places[a.ID], places[b.ID]) })
 }
 
 // runView prints one report.

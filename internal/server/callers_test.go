@@ -184,6 +184,10 @@ func TestWhoMayAnswerWhat(t *testing.T) {
 	run = s.call("bot", "shop.pay", `{"lose": true}`).is(200, "outcome_unknown").run()
 	s.as("bot", "POST "+run+"/resolve", `{"happened": false}`).is(403)
 	s.as("admin", "POST "+run+"/resolve", `{"happened": true, "output": {"count": 9}}`).is(200, `"output":{"count":9}`)
+
+	run = s.call("bot", "shop.pay", `{"lose": true}`).is(200, "outcome_unknown").run()
+	s.as("bot", "POST "+run+"/cancel", "").is(200, `"stopping":"cancel"`, "a cancellation is recorded")
+	s.as("bot", "GET "+run, "").is(200, `"cancelling":true`, `"cancel":false`, "a cancellation is recorded")
 }
 
 const holdThenPay = `{"wait": false, "plan": {"steps": [{"skill": "shop.hold"}, {"skill": "shop.pay", "after": "hold"}]}}`

@@ -32,6 +32,8 @@ const (
 	CardFault              Key = "card_fault"
 	FailedInside           Key = "failed_inside"
 	AfterAWrite            Key = "after_a_write"
+	AfterUndo              Key = "after_undo"
+	AfterPartialUndo       Key = "after_partial_undo"
 	AskOperatorWhy         Key = "ask_operator_why"
 	NothingFound           Key = "nothing_found"
 	DetailsRefused         Key = "details_refused"
@@ -100,8 +102,10 @@ func runSentences() map[Key]sentence {
 			"the card {1} could not calculate its request or its result",
 			"卡片 {1} 无法算出它的请求或结果",
 		},
-		FailedInside: {"a step inside {1} failed ({2})", "{1} 内部的一个步骤失败了（{2}）"},
-		AfterAWrite:  {"{1}; a write had already been made, or may have been", "{1}，此前已经或可能已经有写入"},
+		FailedInside:     {"a step inside {1} failed ({2})", "{1} 内部的一个步骤失败了（{2}）"},
+		AfterAWrite:      {"{1}; a write had already been made, or may have been", "{1}，此前已经或可能已经有写入"},
+		AfterUndo:        {"{1}; the writes that it had made were undone", "{1}，此前的写入均已撤销"},
+		AfterPartialUndo: {"{1}; some of the writes that it had made were undone, but not all", "{1}，此前的写入只撤销了一部分"},
 		AskOperatorWhy: {
 			"whoever runs the server can see why with `skillrun runs show {1}`",
 			"服务器管理员可用 `skillrun runs show {1}` 查看原因",

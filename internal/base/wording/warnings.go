@@ -9,6 +9,10 @@ const (
 	MoreDuplicates          Key = "more_duplicates"
 	MoreDuplicatesInPreview Key = "more_duplicates_in_preview"
 	MoreAlike               Key = "more_alike"
+	MoreFailedAlike         Key = "more_failed_alike"
+	AlsoAt                  Key = "also_at"
+	CancelAwaitsDoubt       Key = "cancel_awaits_doubt"
+	UndoAwaitsDoubt         Key = "undo_awaits_doubt"
 	MoreWarnings            Key = "more_warnings"
 	NotRepeatedOnResume     Key = "not_repeated_on_resume"
 	RunAbandoned            Key = "run_abandoned"
@@ -35,16 +39,29 @@ func warningSentences() map[Key]sentence {
 		SkippedBecause:   {"skipped, because {1}", "已跳过，因为{1}"},
 		PartUnmet:        {"no skill can do this part of the request: {1}", "没有技能能完成请求的这一部分：{1}"},
 		MoreDuplicates: {
-			"once_per refused {1} more of its items, which `skillrun runs show {2}` lists",
-			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2}` 查看",
+			"once_per refused {1} more of its items, which `skillrun runs show {2} --failed` lists",
+			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2} --failed` 查看",
 		},
 		MoreDuplicatesInPreview: {
-			"once_per would refuse {1} more of its items, which `skillrun runs show {2}` lists",
-			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2}` 查看",
+			"once_per would refuse {1} more of its items, which `skillrun runs show {2} --failed` lists",
+			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2} --failed` 查看",
 		},
 		MoreAlike: {
 			"{1} of its items have that same warning, and `skillrun runs show {2}` lists them",
 			"共有 {1} 项出现同样的警告；可用 `skillrun runs show {2}` 查看",
+		},
+		MoreFailedAlike: {
+			"{1} of its items have that same warning, and `skillrun runs show {2} --failed` lists them",
+			"共有 {1} 项出现同样的警告；可用 `skillrun runs show {2} --failed` 查看",
+		},
+		AlsoAt: {"the same goes for {1}", "{1} 也是如此"},
+		CancelAwaitsDoubt: {
+			"a cancellation is recorded: once the write in doubt is resolved, the run ends and sends nothing more",
+			"已记录取消：确认那项写入是否生效之后，运行就会结束，不再发送任何内容",
+		},
+		UndoAwaitsDoubt: {
+			"an undo is recorded: once the write in doubt is resolved, the run's writes are undone",
+			"已记录撤销：确认那项写入是否生效之后，这次运行的写入就会被撤销",
 		},
 		MoreWarnings: {"and {1} more warnings, which are shown with their steps", "另有 {1} 条警告，见各自的步骤"},
 		NotRepeatedOnResume: {

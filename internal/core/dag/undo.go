@@ -104,15 +104,18 @@ func (m *Machine) CanUndo() bool {
 func (m *Machine) UndoFailure() *Node { return m.undoFailed }
 
 // WritesNotUndone returns the writes that happened, or may have, and were not undone.
-func (m *Machine) WritesNotUndone() []*Node { return slices.DeleteFunc(m.writes(), (*Node).Undone) }
+func (m *Machine) WritesNotUndone() []*Node {
+	return slices.DeleteFunc(m.Root().Writes(), (*Node).Undone)
+}
 
 // WritesUndone returns the others.
 func (m *Machine) WritesUndone() []*Node {
-	return slices.DeleteFunc(m.writes(), func(n *Node) bool { return !n.Undone() })
+	return slices.DeleteFunc(m.Root().Writes(), func(n *Node) bool { return !n.Undone() })
 }
 
-func (m *Machine) writes() (writes []*Node) {
-	m.Root().Walk(func(n *Node) {
+// Writes returns the writes at or below the node that happened, or may have. It leaves out those that an undo made.
+func (n *Node) Writes() (writes []*Node) {
+	n.Walk(func(n *Node) {
 		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.Within(Undo) {
 			writes = append(writes, n)
 		}
