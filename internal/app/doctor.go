@@ -185,7 +185,15 @@ func examineCards(snapshot *catalog.Snapshot) (string, error) {
 			ready++
 		}
 	}
-	return fmt.Sprintf("%d of %d cards are ready", ready, len(snapshot.Skills())), nil
+	count := fmt.Sprintf("%d of %d cards are ready", ready, len(snapshot.Skills()))
+	if ready == len(snapshot.Skills()) {
+		return count, nil
+	}
+	lack := errors.New(count + "; `skillrun list` shows what the others lack")
+	if ready == 0 {
+		return "", lack
+	}
+	return "", unsetError{lack}
 }
 
 // examineJournal reads the journal, and tries to write in its database, or in its folder, or in the nearest one that exists.

@@ -17,8 +17,9 @@ func (c *cli) doctorCommand() *cobra.Command {
 Each model is asked one short question. Each connection is opened, signs in if it needs to, and
 lists its tools if it is an MCP server. No other skill is called.
 
-The exit code is 1 if a check fails, or if a caller or a webhook lacks its secret. Any other setting
-that is missing is only listed, since skills that do not need it still work.`,
+The exit code is 1 if a check fails, if there are cards and none is ready, or if a caller or a webhook
+lacks its secret. Any other setting that is missing is only listed, since skills that do not need it
+still work.`,
 		Example: `  skillrun doctor
   skillrun doctor --config _production.yaml`,
 		Args: takes(0, 0, ""),
