@@ -44,8 +44,13 @@ type alarms struct {
 	takenEvents map[string]bool
 }
 
-// present is the time that the run last read.
-func (r *run) present() time.Time { return r.settings.Now.Round(0).Add(r.now) }
+// present is the time that the run last read. In a card's test only waits move it, so a deadline is the same on a slow machine.
+func (r *run) present() time.Time {
+	if t := r.Trial; t != nil && !t.Live && !t.Resumable {
+		return r.settings.Now.Truncate(time.Millisecond).Add(t.waited)
+	}
+	return r.settings.Now.Round(0).Add(r.now)
+}
 
 // after returns the moment at which a length of time that starts now is over, as it is journalled and shown.
 func (r *run) after(length time.Duration) time.Time {

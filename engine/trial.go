@@ -58,6 +58,8 @@ type Trial struct {
 	began map[string]time.Time
 	// skipped is how much time the waits of a run that is not Resumable have passed over.
 	skipped atomic.Int64
+	// waited is skipped without the time that the run has really taken.
+	waited time.Duration
 	// refusals holds what once_per and quota made of each write that has a stand-in, since a replay must find the same.
 	refusals map[string]error
 }
@@ -191,6 +193,7 @@ func (r *run) passTime(length time.Duration) {
 	r.tick()
 	if !r.Trial.Resumable {
 		r.Trial.skipped.Store(int64(r.now))
+		r.Trial.waited += length
 	}
 }
 

@@ -3,6 +3,7 @@ package cardtest
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"skillrun/engine"
 	"skillrun/engine/skill"
@@ -159,7 +160,7 @@ func waitType() *schema.Type {
 	text := schema.Of(schema.String)
 	return schema.ObjectOf(
 		schema.Field{Name: "step", Type: text, Required: true}, schema.Field{Name: "event", Type: text, Required: true},
-		schema.Field{Name: "key", Type: text, Required: true},
+		schema.Field{Name: "key", Type: text, Required: true}, schema.Field{Name: "until", Type: text.OrNull(), Required: true},
 	)
 }
 
@@ -167,7 +168,11 @@ func waitType() *schema.Type {
 func (t *trial) waitValues() []any {
 	all := []any{}
 	for _, wait := range t.waits {
-		all = append(all, map[string]any{"step": wait.Step, "event": wait.Event, "key": t.snapshot.Config.Masker.Text(wait.Key)})
+		var until any
+		if !wait.Until.IsZero() {
+			until = wait.Until.Format(time.RFC3339)
+		}
+		all = append(all, map[string]any{"step": wait.Step, "event": wait.Event, "key": t.snapshot.Config.Masker.Text(wait.Key), "until": until})
 	}
 	return all
 }
