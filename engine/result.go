@@ -27,6 +27,8 @@ type Result struct {
 	WritesNotUndone []string `json:"standing,omitempty"`
 	// Irreversible lists those of them that have no undo, once the run has begun to undo its writes.
 	Irreversible []string `json:"irreversible,omitempty"`
+	// CanUndo says that the run was cancelled, and that an undo would reverse some of its writes.
+	CanUndo bool `json:"-"`
 	// Batches has the totals of each batch in which an item failed, once the run has ended.
 	Batches []BatchTotals `json:"batches,omitempty"`
 	// Runs is set for a request that took several plans. It holds the ids of their runs, in order.

@@ -142,25 +142,29 @@ func (e *Engine) Outcome(ctx context.Context, id string) (*Result, error) {
 	return report.outcome(), nil
 }
 
-// Ending returns the Result.Batches of a run that has ended, and the code of its error if it has one. Unlike Show, it reads only
-// the run's last record.
-func (e *Engine) Ending(ctx context.Context, id string) ([]BatchTotals, skill.Code, error) {
+// Ending is the part of an ended run's Result that a list of runs shows.
+type Ending struct {
+	Batches []BatchTotals `json:"batches"`
+	Error   struct {
+		Code skill.Code `json:"code"`
+	} `json:"error"`
+	Undone          bool     `json:"undone"`
+	WritesNotUndone []string `json:"standing"`
+}
+
+// Ending says how a run has ended. Unlike Show, it reads only the run's last record.
+func (e *Engine) Ending(ctx context.Context, id string) (Ending, error) {
 	line, err := e.Store.LastRecord(ctx, id)
 	if line == nil {
-		return nil, "", err
+		return Ending{}, err
 	}
 	var last struct {
-		End struct {
-			Batches []BatchTotals `json:"batches"`
-			Error   struct {
-				Code skill.Code `json:"code"`
-			} `json:"error"`
-		} `json:"end"`
+		End Ending `json:"end"`
 	}
 	if err := json.Unmarshal(line, &last); err != nil {
-		return nil, "", damaged(id, err)
+		return Ending{}, damaged(id, err)
 	}
-	return last.End.Batches, last.End.Error.Code, nil
+	return last.End, nil
 }
 
 // outcome turns the report into the result that the run's caller gets.

@@ -37,6 +37,10 @@ func (r *run) accountForWrites(result *Result) {
 		}
 	}
 	if !result.Undone {
+		result.CanUndo = result.Status == dag.Cancelled && slices.ContainsFunc(r.machine.WritesNotUndone(), (*dag.Node).HasUndo)
+		if result.CanUndo {
+			addClause(result.Error, wording.UndoReverses, r.id)
+		}
 		return
 	}
 	for _, write := range r.machine.WritesUndone() {

@@ -32,6 +32,9 @@ type RunSummary struct {
 	FailedItems    int        `json:"failed_items,omitempty"`
 	DuplicateItems int        `json:"duplicate_items,omitempty"`
 	ErrorCode      skill.Code `json:"error_code,omitempty"`
+	// Undone is as in engine.Result, and WritesLeft counts the writes that the undo has not reversed. AddEndings sets them too.
+	Undone     bool `json:"undone,omitempty"`
+	WritesLeft int  `json:"writes_left,omitempty"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -111,11 +114,14 @@ func (a *App) AddEndings(ctx context.Context, listing *RunListing) {
 		if run.Ended.IsZero() {
 			continue
 		}
-		batches, code, _ := a.system.Engine.Ending(ctx, run.RunID)
+		ending, _ := a.system.Engine.Ending(ctx, run.RunID)
 		if run.Status == store.Failed {
-			listing.Runs[i].ErrorCode = code
+			listing.Runs[i].ErrorCode = ending.Error.Code
 		}
-		for _, totals := range batches {
+		if ending.Undone {
+			listing.Runs[i].Undone, listing.Runs[i].WritesLeft = true, len(ending.WritesNotUndone)
+		}
+		for _, totals := range ending.Batches {
 			listing.Runs[i].FailedItems += totals.Failed
 			listing.Runs[i].DuplicateItems += totals.Duplicates
 		}

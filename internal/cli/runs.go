@@ -124,6 +124,9 @@ func describeEnding(run app.RunSummary) (text string) {
 	if run.DuplicateItems > 0 {
 		counts = append(counts, counted(run.DuplicateItems, "item")+" refused by once_per")
 	}
+	if run.Undone {
+		counts = append(counts, undoneWord(run.WritesLeft))
+	}
 	if counts != nil {
 		text = " (" + strings.Join(counts, ", ") + ")"
 	}

@@ -15,6 +15,7 @@ import (
 	"skillrun/internal/app"
 	"skillrun/internal/base/screen"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
 
@@ -75,6 +76,9 @@ func (c *cli) runsResolve() *cobra.Command {
 		Long: `A write is in doubt when it was sent and no clear answer came back. skillrun does not guess. Find
 out from the service what happened, and then give --happened or --not-happened.
 
+--not-happened sends the write again. To give up instead, first run "skillrun runs undo ID", and then
+resolve. "skillrun runs cancel ID" gives up too, but leaves the run's earlier writes standing.
+
 A run also waits when a step needs one match and found several. Pick one with --choose.`,
 		Example: `  skillrun runs resolve ID --happened --output '{"reference": "BK1001"}'
   skillrun runs resolve ID --not-happened
@@ -82,7 +86,7 @@ A run also waits when a step needs one match and found several. Pick one with --
 	})
 	answer, flags := answerFlags(cmd, engine.Choose), cmd.Flags()
 	happened := flags.Bool("happened", false, "the write happened")
-	notHappened := flags.Bool("not-happened", false, "the write did not happen, so it may be sent again")
+	notHappened := flags.Bool("not-happened", false, "the write did not happen, so send it again unless the run is being stopped")
 	flags.Var((*count)(&answer.Choice), "choose", "the number of the match to use, counting from 1")
 	var output nonEmptyFlag
 	flags.Var(&output, "output", "with --happened, the skill's output as `JSON`")
@@ -123,9 +127,10 @@ No write that happened is repeated.`,
 
 func (c *cli) runsCancel() *cobra.Command {
 	cmd := c.aboutRun(&cobra.Command{
-		Use:     "cancel ID",
-		Short:   "Stop a run",
-		Long:    `Stop a run. Writes that have already started are allowed to finish, and nothing is undone.`,
+		Use:   "cancel ID",
+		Short: "Stop a run",
+		Long: `Stop a run. Writes that have already started are allowed to finish, and nothing is undone.
+"skillrun runs undo ID" reverses a run's writes.`,
 		Example: `  skillrun runs cancel ID`,
 	})
 	return c.resuming(cmd, commanded(engine.Cancel), nil)
@@ -178,13 +183,37 @@ func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags f
 			if len(run.WritesNotUndone) > 0 {
 				c.warn("these writes have not been undone: " + listed(run.WritesNotUndone))
 			}
+			if run.CanUndo {
+				c.stderr.Println(screen.Faint.Of(wording.New(wording.UndoReverses, run.RunID).In(wording.English) + "."))
+			}
 			return nil
 		}
-		if how.Answer != nil && how.Answer.Action == engine.Deny {
-			c.stderr.Println("Your denial was recorded. Run ", run.RunID, " ", standing(run.Status), ".")
-		}
+		c.acknowledge(how.Answer, run)
 		return c.printRun(run)
 	})
+}
+
+// acknowledge says that an answer was taken, where the error that follows could pass for its refusal.
+func (c *cli) acknowledge(answer *engine.Answer, run *setup.Result) {
+	switch {
+	case answer == nil:
+	case answer.Action == engine.Deny:
+		c.stderr.Println("Your denial was recorded. Run ", run.RunID, " ", standing(run.Status), ".")
+	case (answer.Action == engine.Happened || answer.Action == engine.NotHappened) && (run.Status == dag.Cancelled || run.Status == dag.Failed):
+		outcome := standing(run.Status)
+		if run.Undone {
+			outcome = "is " + undoneWord(len(run.WritesNotUndone))
+		}
+		c.stderr.Println("Your answer was recorded. Run ", run.RunID, " ", outcome, ".")
+	}
+}
+
+// undoneWord words how far an undo has got, given how many writes remain.
+func undoneWord(remaining int) string {
+	if remaining > 0 {
+		return "not fully undone"
+	}
+	return "undone"
 }
 
 // nameQuestion mends an answer that was refused for lack of a digest. At a terminal it shows the question, and gives

@@ -31,6 +31,12 @@ const (
 	WhatIs             Key = "what_is"
 )
 
+// These end both forms of the question about a write in doubt.
+const (
+	sendsAgain   = ", which sends it again unless you first give up with `skillrun runs undo {2}` (or `runs cancel`, which keeps earlier writes)"
+	sendsAgainZh = "，这会再次发送；如要放弃，请先运行 `skillrun runs undo {2}`（或 `runs cancel`，它会保留之前的写入）"
+)
+
 func questionSentences() map[Key]sentence {
 	return map[Key]sentence{
 		GoAhead:            {"Go ahead?", "是否继续？"},
@@ -64,14 +70,15 @@ func questionSentences() map[Key]sentence {
 			"{1} 内部的一项写入可能已执行，也可能没有；需要有审批权限的人查明",
 		},
 		FindOut: {
-			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3}`, or the same with `--not-happened`",
-			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3}`，若未执行则改用 `--not-happened`",
+			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3}`, or the same with `--not-happened`" +
+				sendsAgain,
+			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3}`，若未执行则改用 `--not-happened`" + sendsAgainZh,
 		},
 		FindOutOutput: {
 			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3} --output {4}` with what the service returned, " +
-				"or `skillrun runs resolve {2} --not-happened --digest {3}`",
+				"or `skillrun runs resolve {2} --not-happened --digest {3}`" + sendsAgain,
 			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3} --output {4}` 并填入服务返回的内容，" +
-				"若未执行则运行 `skillrun runs resolve {2} --not-happened --digest {3}`",
+				"若未执行则运行 `skillrun runs resolve {2} --not-happened --digest {3}`" + sendsAgainZh,
 		},
 		QuestionExpired: {
 			"The question had expired, so the writes that were waiting were not made. Ask again if you still want them.",

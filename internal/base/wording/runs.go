@@ -8,6 +8,7 @@ const (
 	RunUndone              Key = "run_undone"
 	RunUndoneLater         Key = "run_undone_later"
 	RunStopped             Key = "run_stopped"
+	UndoReverses           Key = "undo_reverses"
 	RunOverdue             Key = "run_overdue"
 	CallCancelled          Key = "call_cancelled"
 	CallTimedOut           Key = "call_timed_out"
@@ -94,6 +95,7 @@ func runSentences() map[Key]sentence {
 		NoEventCame:      {"no event {1} had come by {2}", "到 {2} 仍未收到事件 {1}"},
 		WriteWentThrough: {"the write itself succeeded", "写入本身已经成功"},
 		UndoBeganBecause: {"the undo began because {1}", "开始撤销的原因是 {1}"},
+		UndoReverses:     {"`skillrun runs undo {1}` reverses the writes that have an undo", "可用 `skillrun runs undo {1}` 撤销可撤销的写入"},
 		WritesStillStand: {"these writes have not been undone: {1}", "以下写入仍然有效：{1}"},
 		WritesUndone:     {"these writes were undone: {1}", "以下写入已撤销：{1}"},
 		WritesHaveNoUndo: {"these writes have no undo, so they remain: {1}", "以下写入没有撤销操作，仍然有效：{1}"},
