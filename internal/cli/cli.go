@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"skillrun/engine/setup"
 	"skillrun/internal/app"
@@ -198,7 +199,9 @@ func (c *cli) define(cmd *cobra.Command, blank any, action func(cmd *cobra.Comma
 			return err
 		}
 		c.began = true
-		if err := c.enterFolder(); err != nil {
+		words := slices.Clone(args)
+		cmd.Flags().Visit(func(flag *pflag.Flag) { words = append(words, flag.Value.String()) })
+		if err := c.enterFolder(words...); err != nil {
 			return err
 		}
 		if !slices.Contains([]string{"serve", "mcp", "worker", "lsp"}, cmd.Name()) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 
 	"skillrun/internal/app"
@@ -9,10 +10,15 @@ import (
 	"skillrun/internal/base/screen"
 )
 
-// enterFolder carries out -C, once.
-func (c *cli) enterFolder() error {
+// enterFolder carries out -C, once. The words are the command's arguments and the values of its flags.
+func (c *cli) enterFolder(words ...string) error {
 	if c.folder == "" || c.hasEntered {
 		return nil
+	}
+	for _, word := range words {
+		if err := errIfInBoth(word, c.folder); err != nil {
+			return err
+		}
 	}
 	if err := os.Chdir(c.folder); err != nil {
 		return app.Invalidf("-C %s: %v", c.folder, fsx.Cause(err))
@@ -20,6 +26,22 @@ func (c *cli) enterFolder() error {
 	c.hasEntered = true
 	// The programs that cards run inherit PWD.
 	return os.Setenv("PWD", fsx.Absolute("."))
+}
+
+// errIfInBoth refuses a word, such as plan.yaml or rows=@fees.csv, that names one file here and another in the folder.
+// The shell completes the first, and the command would read the second.
+func errIfInBoth(word, folder string) error {
+	name := word
+	if _, afterMark, isMarked := strings.Cut(strings.Replace(word, "＠", "@", 1), "@"); isMarked {
+		name = afterMark
+	}
+	other := filepath.Join(folder, name)
+	here, notHere := os.Stat(name)
+	there, notThere := os.Stat(other)
+	if filepath.IsAbs(name) || notHere != nil || notThere != nil || here.IsDir() || os.SameFile(here, there) {
+		return nil
+	}
+	return app.Invalidf("with -C, %s could be %s or %s; write the whole path", name, fsx.Absolute(name), fsx.Absolute(other))
 }
 
 // sayWhereDotenvIs follows a message that tells the user to set something in .env. The message itself names no folder, since
