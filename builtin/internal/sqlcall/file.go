@@ -113,6 +113,9 @@ func (d *database) find(ctx context.Context) (file fs.FileInfo, err error) {
 	}
 	file, err = os.Stat(d.path)
 	switch {
+	case err == nil && file.Size() == 0 && d.init != nil && d.scratch == "":
+		// The sqlite3 command leaves such a file when it is asked about a database that is not there yet.
+		return nil, skill.Errorf(skill.HandlerFailed, "the database %s is an empty file; delete it, so that the init script makes it", d.path)
 	case !errors.Is(err, fs.ErrNotExist):
 		return file, err
 	case d.init == nil && d.scratch == "":
