@@ -122,7 +122,7 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 	if len(report.Skills) > 0 || !same(before.Config.Routes, after.Config.Routes) || !sameDomains(before, after) {
 		report.Routes = rerouted(ctx, before, after)
 	}
-	report.Guards, report.Reach = changedGuards(before, after, report.Skills), newReach(before, after)
+	report.Guards, report.Reach = changedGuards(before, after, report.Skills), newReach(before, after, report.Skills)
 	report.Lost = lostReach(before, after, report.Skills)
 	report.Failed = report.Failed || len(report.Guards) > 0
 	return report

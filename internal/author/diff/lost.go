@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -34,7 +33,7 @@ func lostReach(before, after *catalog.Snapshot, skills []Skill) []Loss {
 		return err == nil && s.ID == id && s.Broken == ""
 	}
 	for _, was := range sortedPaths(slices.Collect(maps.Keys(choices(before)))) {
-		now := skillPath{was.caller, cmp.Or(newIDs[was.skill], was.skill), cmp.Or(newIDs[was.through], was.through)}
+		now := was.afterMoves(newIDs)
 		if kept[now] || after.Config.Caller(now.caller) == nil || !isUsable(now.skill) || !isUsable(now.through) {
 			continue
 		}

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,8 +46,16 @@ func sortedPaths(paths []skillPath) []skillPath {
 	return paths
 }
 
-func newReach(before, after *catalog.Snapshot) []Reach {
-	old := writePaths(before)
+// afterMoves returns the path with the new ids of the skills that have moved.
+func (p skillPath) afterMoves(newIDs map[string]string) skillPath {
+	return skillPath{p.caller, cmp.Or(newIDs[p.skill], p.skill), cmp.Or(newIDs[p.through], p.through)}
+}
+
+func newReach(before, after *catalog.Snapshot, skills []Skill) []Reach {
+	old, newIDs := writePaths(before), newIDsOf(skills)
+	for was := range maps.Clone(old) {
+		old[was.afterMoves(newIDs)] = true
+	}
 	var added []skillPath
 	for w := range writePaths(after) {
 		if !old[w] {
