@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 )
 
@@ -87,7 +88,7 @@ func (s *state) errComesSecond(first *dag.Node) *skill.Error {
 	if step := stepOfPlan(s.node); s.run.modelPlanned(step) && step != stepOfPlan(first) {
 		return errRepeated(planRepeatsItself)
 	}
-	return errRepeated(s.onlyOnce(s.onceKey, first.RealPath()+" comes first"))
+	return errRepeated(s.onlyOnce(s.onceKey, s.run.withRow(first.RealPath(), first).In(wording.English)+" comes first"))
 }
 
 // stepOfPlan returns the nearest node, at or above n, that a plan has and not a card.

@@ -213,7 +213,7 @@ func (s *state) stepResult() skill.StepResult {
 		step.ReasonWording = s.skipReason()
 		step.Reason = step.ReasonWording.In(wording.English)
 	case n.Status == dag.Waiting && n.InDoubt():
-		step.Error = doubtAmong([]Prompt{r.digests.identify(*r.asks[n])})
+		step.Error, step.Row = doubtAmong([]Prompt{r.digests.identify(*r.asks[n])}), r.rowText(n)
 	case n.Status == dag.Running && r.underWay == 0 && r.asksUnder(n):
 		step.Status = string(dag.Waiting)
 	}

@@ -65,7 +65,7 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 		if err.Reason != skill.OncePerReason {
 			own = append(own, wording.Warning(key, err.Message))
 		} else if l.countDuplicate(n) <= maxDuplicateWarnings {
-			duplicate = wording.Warning(key, err.Message)
+			duplicate = wording.Warning(wording.RefusedAsDuplicate, err.Message)
 		}
 	case n.Status == dag.Skipped && n.Cause != nil:
 		own = append(own, wording.Warning(wording.SkippedBecause, s.skipReason()))

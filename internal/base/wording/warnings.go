@@ -4,6 +4,7 @@ package wording
 const (
 	WentOnWithout           Key = "went_on_without"
 	WouldGoOnWithout        Key = "would_go_on_without"
+	RefusedAsDuplicate      Key = "refused_as_duplicate"
 	SkippedBecause          Key = "skipped_because"
 	PartUnmet               Key = "part_unmet"
 	MoreDuplicates          Key = "more_duplicates"
@@ -34,10 +35,11 @@ const (
 
 func warningSentences() map[Key]sentence {
 	return map[Key]sentence{
-		WentOnWithout:    {"failed, and the run went on without it: {1}", "失败了，运行已略过它继续：{1}"},
-		WouldGoOnWithout: {"would fail, and the run would go on without it: {1}", "将会失败，运行会略过它继续：{1}"},
-		SkippedBecause:   {"skipped, because {1}", "已跳过，因为{1}"},
-		PartUnmet:        {"no skill can do this part of the request: {1}", "没有技能能完成请求的这一部分：{1}"},
+		WentOnWithout:      {"failed, and the run went on without it: {1}", "失败了，运行已略过它继续：{1}"},
+		WouldGoOnWithout:   {"would fail, and the run would go on without it: {1}", "将会失败，运行会略过它继续：{1}"},
+		RefusedAsDuplicate: {"refused by once_per: {1}", "被 once_per 拒绝：{1}"},
+		SkippedBecause:     {"skipped, because {1}", "已跳过，因为{1}"},
+		PartUnmet:          {"no skill can do this part of the request: {1}", "没有技能能完成请求的这一部分：{1}"},
 		MoreDuplicates: {
 			"once_per refused {1} more of its items, which `skillrun runs show {2} --failed` lists",
 			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2} --failed` 查看",
