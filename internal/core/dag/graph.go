@@ -51,6 +51,9 @@ type Block struct {
 
 	byID  map[string]*Step
 	outer *Block
+	// uses is filled by Frame.useOf.
+	uses     map[string]outputUse
+	usesOnce sync.Once
 }
 
 // Step is a checked step.

@@ -24,29 +24,68 @@ func (n *Node) OutputReader() string {
 	case Top, Undo, Round:
 		return ""
 	}
-	for _, step := range frame.Block.Steps {
-		if slices.ContainsFunc(mentions(step.Step), func(m mention) bool { return m.output && m.id == n.Step.ID }) {
-			return "the step " + frame.node(step).Path()
-		}
+	if reader := frame.useOf(n.Step).reader; reader != nil {
+		return "the step " + frame.node(reader).Path()
 	}
 	return n.readerAbove()
+}
+
+// outputUse is what the steps of a block, and its result, read of one step's output.
+type outputUse struct {
+	// reader is the first step that reads it.
+	reader *Step
+	// fields may have repeats.
+	fields []string
+	// resultNeedsField says that the result reads a field of it, and does not provide for a null.
+	inResult, resultNeedsField bool
+}
+
+// useOf works out the uses of all the block's steps at once, since every write asks for its own.
+func (f *Frame) useOf(step *Step) outputUse {
+	f.Block.usesOnce.Do(func() { f.Block.uses = f.Block.outputUses(f.result().Refs()) })
+	return f.Block.uses[step.ID]
+}
+
+func (b *Block) outputUses(ofResult []expr.Ref) map[string]outputUse {
+	uses := map[string]outputUse{}
+	for _, step := range b.Steps {
+		for _, m := range mentions(step.Step) {
+			if m.output && uses[m.id].reader == nil {
+				uses[m.id] = outputUse{reader: step}
+			}
+		}
+	}
+	ofSteps := b.Refs()
+	for i, ref := range slices.Concat(ofSteps, ofResult) {
+		if ref.Root != "steps" {
+			continue
+		}
+		use, isField := uses[ref.Name()], len(ref.Path) > 1
+		if isField {
+			use.fields = append(use.fields, ref.Path[1])
+		}
+		if i >= len(ofSteps) {
+			use.inResult, use.resultNeedsField = true, use.resultNeedsField || isField && !ref.Guarded
+		}
+		uses[ref.Name()] = use
+	}
+	return uses
 }
 
 // readerAbove is OutputReader for the card or the group that the node's step is written in.
 func (n *Node) readerAbove() string {
 	frame, owner := n.Frame, n.Frame.Owner
 	isOutput := func(ref expr.Ref) bool { return ref.Root == "steps" && ref.Name() == n.Step.ID }
-	isField := func(ref expr.Ref) bool { return isOutput(ref) && len(ref.Path) > 1 && !ref.Guarded }
-	result := frame.result()
-	inResult := slices.ContainsFunc(result.Refs(), isOutput) || result == nil && frame.Block.Last == n.Step
+	use := frame.useOf(n.Step)
+	inResult := use.inResult || frame.result() == nil && frame.Block.Last == n.Step
 	switch {
 	case frame.Role == Dependencies && slices.ContainsFunc(owner.Skill().Reads, isOutput):
 		return owner.Skill().ID
 	case frame.Role == Dependencies || !inResult:
 		return ""
-	case frame.Role == Workflow && (owner.Skill().Output != nil || slices.ContainsFunc(result.Refs(), isField)):
+	case frame.Role == Workflow && (owner.Skill().Output != nil || use.resultNeedsField):
 		return "the result of " + owner.Skill().ID
-	case slices.ContainsFunc(result.Refs(), isField):
+	case use.resultNeedsField:
 		return "the plan's result"
 	}
 	return owner.OutputReader()
@@ -101,11 +140,9 @@ func (n *Node) OutputFields() (names []string) {
 			}
 		}
 	}
-	if block := n.Frame.Block; block != nil {
-		for _, ref := range append(block.Refs(), n.Frame.result().Refs()...) {
-			if ref.Root == "steps" && ref.Name() == n.Step.ID && len(ref.Path) > 1 {
-				add(ref.Path[1])
-			}
+	if n.Frame.Block != nil {
+		for _, name := range n.Frame.useOf(n.Step).fields {
+			add(name)
 		}
 	}
 	if names == nil {
