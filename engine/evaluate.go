@@ -162,7 +162,7 @@ func (s *state) list() (int, error) {
 			return 0, err
 		}
 	}
-	s.items = list
+	s.items, s.batchRows, s.filesBeforeList = list, nil, len(s.run.fileRows)
 	return len(list), nil
 }
 

@@ -24,8 +24,6 @@ type fileRows struct {
 
 	source *table.Table
 	rows   []any
-	// numbersOf holds the numbers of the rows that have the same cells. It is made when first needed.
-	numbersOf map[string][]int
 }
 
 // noteRows remembers the files whose rows v holds.
@@ -57,65 +55,106 @@ func (f fileRows) in(v any) *fileRows {
 	return &f
 }
 
-func (f *fileRows) cellsOf(row any) string {
+// rowIndex finds the rows of a run's files by their cells. It takes in the files only when a batch needs them.
+type rowIndex struct {
+	layouts []rowLayout
+	files   int
+}
+
+// rowLayout holds the rows of the files that have the same columns.
+type rowLayout struct {
+	columns []string
+	// places lists, by the digest of some cells, the files that have them, in the order in which they were read.
+	places map[string][]equalRows
+}
+
+// equalRows are the rows of one file that have the same cells. file is its place in run.fileRows.
+type equalRows struct {
+	file    int
+	numbers []int
+}
+
+func (x *rowIndex) extend(files []*fileRows) {
+	for ; x.files < len(files); x.files++ {
+		file := files[x.files]
+		at := slices.IndexFunc(x.layouts, func(l rowLayout) bool { return slices.Equal(l.columns, file.Columns) })
+		if at < 0 {
+			at, x.layouts = len(x.layouts), append(x.layouts, rowLayout{file.Columns, map[string][]equalRows{}})
+		}
+		layout := x.layouts[at]
+		for i, row := range file.rows {
+			cells := layout.cellsOf(row)
+			places := layout.places[cells]
+			if len(places) == 0 || places[len(places)-1].file != x.files {
+				places = append(places, equalRows{file: x.files})
+			}
+			last := &places[len(places)-1]
+			last.numbers, layout.places[cells] = append(last.numbers, file.Numbers[i]), places
+		}
+	}
+}
+
+func (l rowLayout) cellsOf(row any) string {
 	fields, _ := row.(map[string]any)
-	cells := make([]any, len(f.Columns))
-	for i, column := range f.Columns {
+	cells := make([]any, len(l.columns))
+	for i, column := range l.columns {
 		cells[i] = fields[column]
 	}
 	return value.Digest(cells...)
 }
 
-// numbersFor returns the row number of each item that has one, by its index. Equal items take the equal rows in order, and get
-// none unless there are as many of each.
-func (f *fileRows) numbersFor(items []any) map[int]int {
-	if f.numbersOf == nil {
-		f.numbersOf = map[string][]int{}
-		for i, row := range f.rows {
-			cells := f.cellsOf(row)
-			f.numbersOf[cells] = append(f.numbersOf[cells], f.Numbers[i])
+// numbersFor returns, for each file that has some of the items, their row numbers by index. Equal items take the equal rows in
+// order, and get none unless there are as many of each.
+func (x *rowIndex) numbersFor(items []any) map[int]map[int]int {
+	byFile := map[int]map[int]int{}
+	for _, layout := range x.layouts {
+		indexesOf := map[string][]int{}
+		for i, item := range items {
+			if _, isObject := item.(map[string]any); isObject {
+				cells := layout.cellsOf(item)
+				indexesOf[cells] = append(indexesOf[cells], i)
+			}
 		}
-	}
-	indexesOf, numbers := map[string][]int{}, map[int]int{}
-	for i, item := range items {
-		if _, isObject := item.(map[string]any); isObject {
-			cells := f.cellsOf(item)
-			indexesOf[cells] = append(indexesOf[cells], i)
-		}
-	}
-	for cells, indexes := range indexesOf {
-		if rows := f.numbersOf[cells]; len(rows) == len(indexes) {
-			for i, index := range indexes {
-				numbers[index] = rows[i]
+		for cells, indexes := range indexesOf {
+			for _, rows := range layout.places[cells] {
+				if len(rows.numbers) != len(indexes) {
+					continue
+				}
+				if byFile[rows.file] == nil {
+					byFile[rows.file] = map[int]int{}
+				}
+				for i, index := range indexes {
+					byFile[rows.file][index] = rows.numbers[i]
+				}
 			}
 		}
 	}
-	return numbers
+	return byFile
 }
 
 // batchRows is the file that a batch's items came from, with their row numbers by index.
 type batchRows struct {
 	file    string
 	numbers map[int]int
-	// among counts the files that the run had read when this one was chosen.
-	among int
 }
 
-// rowsOfBatch chooses the file that has the most of the items. If two have as many, it cannot tell, and finds no rows.
+// rowsOfBatch chooses the file that has the most of the items, among those that were read before the list was made. If two have
+// as many, it cannot tell, and finds no rows.
 func (s *state) rowsOfBatch() *batchRows {
-	if s.batchRows != nil && s.batchRows.among == len(s.run.fileRows) {
+	if s.batchRows != nil {
 		return s.batchRows
 	}
-	best, most := batchRows{}, 0
-	for _, file := range s.run.fileRows {
-		switch numbers := file.numbersFor(s.items); {
+	r, best, most := s.run, batchRows{}, 0
+	r.rowIndex.extend(r.fileRows[:s.filesBeforeList])
+	for file, numbers := range r.rowIndex.numbersFor(s.items) {
+		switch name := r.fileRows[file].File; {
+		case file >= s.filesBeforeList:
 		case len(numbers) > most:
-			best, most = batchRows{file: file.File, numbers: numbers}, len(numbers)
-		case len(numbers) == most && (file.File != best.file || !maps.Equal(numbers, best.numbers)):
+			best, most = batchRows{name, numbers}, len(numbers)
+		case len(numbers) == most && (name != best.file || !maps.Equal(numbers, best.numbers)):
 			best = batchRows{}
 		}
 	}
-	best.among = len(s.run.fileRows)
 	s.batchRows = &best
 	return s.batchRows
 }

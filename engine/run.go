@@ -38,6 +38,7 @@ type run struct {
 	// inputFiles are the headers of the files that became rows of input, and tables all the files that have been read.
 	inputFiles headers
 	fileRows   []*fileRows
+	rowIndex   rowIndex
 	tables     map[tableKey]*table.Table
 	// log is nil without a journal.
 	log *store.Log

@@ -38,17 +38,18 @@ type state struct {
 	// record in the journal is replaced when a retry mends it.
 	hasFailedItself bool
 
-	// items is the list of a for_each.
-	items      []any
-	batchRows  *batchRows
-	outcomes   []any
-	warnings   []string
-	orders     knownOrders
-	choices    []any
-	choiceFor  string
-	approval   *Prompt
-	sleepTimer *time.Timer
-	polled     time.Duration
+	// items is the list of a for_each, and filesBeforeList how many of run.fileRows it could have come from.
+	items           []any
+	filesBeforeList int
+	batchRows       *batchRows
+	outcomes        []any
+	warnings        []string
+	orders          knownOrders
+	choices         []any
+	choiceFor       string
+	approval        *Prompt
+	sleepTimer      *time.Timer
+	polled          time.Duration
 	// firstSent is when a write in doubt was first sent.
 	firstSent time.Time
 	// doubt is the failure that put it in doubt.
