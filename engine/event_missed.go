@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"skillrun/internal/base/value"
@@ -33,10 +32,6 @@ func (e *Engine) WarnOfMissedEvents(ctx context.Context, report *Report, cfg *co
 		}
 		data, _ := declared.Data.Mask(event.Data)
 		input := value.ShellQuote(value.JSON(report.hidden.value(data)))
-		if strings.Contains(input, config.Mask) {
-			// Sent as it is shown, the mask would take the place of the value.
-			input = "JSON"
-		}
 		received := stored.Received.In(cfg.Location).Format(time.RFC3339)
 		report.Warnings = append(report.Warnings, wait.Step+": "+wording.Warning(wording.EventCameTooEarly, received, wait.EventCommand(input)))
 	}

@@ -8,6 +8,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
 	"skillrun/internal/base/wording"
+	"skillrun/internal/core/config"
 	"skillrun/internal/core/dag"
 )
 
@@ -69,7 +70,15 @@ func (p Prompt) HasExpired() bool {
 
 // EventCommand returns the command that sends the event which the step waits for. input must be quoted for a shell.
 func (p Prompt) EventCommand(input string) string {
-	return "skillrun event " + p.Event + " --key " + value.ShellQuote(p.Key) + " --input " + input
+	return "skillrun event " + p.Event + " --key " + unlessMasked(value.ShellQuote(p.Key), "KEY") + " --input " + unlessMasked(input, "JSON")
+}
+
+// unlessMasked keeps the mask out of a command, which would send it in place of the value.
+func unlessMasked(argument, placeholder string) string {
+	if strings.Contains(argument, config.Mask) {
+		return placeholder
+	}
+	return argument
 }
 
 // Loop returns the path of the step without its item numbers, which the prompts of one for_each share.
