@@ -1,8 +1,6 @@
 package server
 
 import (
-	"slices"
-
 	"skillrun/engine"
 	"skillrun/engine/setup"
 	"skillrun/engine/skill"
@@ -39,14 +37,9 @@ func (x *exchange) inLanguage(answer any) any {
 	case skill.StepResult:
 		return answer.In(language)
 	case *chat.Reply:
-		return x.reply(answer)
+		return answer.In(language)
 	case *chat.Conversation:
-		shown := *answer
-		shown.Turns = slices.Clone(answer.Turns)
-		for i, turn := range shown.Turns {
-			shown.Turns[i].Reply = withWarningsIn(turn.Reply, language)
-		}
-		return shown.In(language)
+		return answer.In(language)
 	}
 	return answer
 }
@@ -58,16 +51,7 @@ func (x *exchange) explain(err error) *app.Failure {
 
 func (x *exchange) reply(reply *chat.Reply) *chat.Reply {
 	if language := x.language(); language != "" {
-		return withWarningsIn(reply, language).In(language)
+		return reply.In(language)
 	}
 	return reply
-}
-
-func withWarningsIn(reply *chat.Reply, language wording.Language) *chat.Reply {
-	if reply == nil {
-		return nil
-	}
-	shown := *reply
-	shown.Warnings = wording.WarningsIn(reply.Warnings, language)
-	return &shown
 }

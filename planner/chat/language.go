@@ -8,13 +8,14 @@ import (
 	"skillrun/internal/base/wording"
 )
 
-// In returns a copy of the reply with its error and its question in a language; nil gives nil. The model's prose stays as it is.
+// In returns a copy of the reply with its error, question and warnings in a language; nil gives nil. The model's prose stays as it is.
 func (r *Reply) In(language wording.Language) *Reply {
 	if r == nil {
 		return nil
 	}
 	shown := *r
 	shown.Error, shown.Question = r.Error.In(language), r.Question.in(language)
+	shown.Warnings = wording.WarningsIn(r.Warnings, language)
 	return &shown
 }
 
