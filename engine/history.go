@@ -64,7 +64,7 @@ func adviceOnGuess(by *store.Writer, guessed string) string {
 }
 
 // adviceOnRefusal returns what the owner can do about a refusal that rests on a guessed history, or "". Nobody else can edit the card,
-// and a model would pass the advice on to a customer. It is called without the run's lock.
+// and a model would pass the advice on to a customer. It does not need the run's lock.
 func (s *state) adviceOnRefusal(ctx context.Context, by *store.Writer, history string, hasRecord func(history string) bool) string {
 	r := s.run
 	if r.Caller.Name != skill.Local || r.HideInsides || r.modelPlanned(s.node) {

@@ -92,7 +92,7 @@ func (s *state) claim(key string) error {
 	return nil
 }
 
-// errKeyTaken is called without the run's lock.
+// errKeyTaken reads the journal, so only a test's run calls it under the run's lock.
 func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Error {
 	why := "it already was"
 	// The earlier run may be another caller's, which only the owner may know of.
