@@ -53,7 +53,7 @@ func TestTheEarlierItemGetsTheKey(t *testing.T) {
 				const want = `["succeeded","once_per","succeeded"]`
 				preview := w.job(claimOutcomes(step))
 				preview.Preview = true
-				w.do(preview).warns("all[1]: would fail").warns("comes first")
+				w.do(preview).warns("all[1]: refused by once_per").warns("comes first")
 				w.exec(claimOutcomes(step)).gives(want)
 			})
 		})
