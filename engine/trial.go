@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -43,6 +44,8 @@ type Trial struct {
 	// Approval is told of an approval when it is asked and when it escalates, and says what becomes of it: Approve, Deny, or "" to
 	// leave it unanswered.
 	Approval func(*dag.Node, Prompt) Action
+	// AnswerDelay is how long the approver of a call takes.
+	AnswerDelay func(*dag.Node) time.Duration
 	// Handle is called in place of every handler.
 	Handle func(context.Context, *dag.Node, *skill.Call) (skill.Response, error)
 	// Held is told of each check whose condition holds.
@@ -60,6 +63,8 @@ type Trial struct {
 	skipped atomic.Int64
 	// waited is skipped without the time that the run has really taken.
 	waited time.Duration
+	// answered holds the paths of the calls whose AnswerDelay has passed.
+	answered []string
 	// refusals holds what once_per and quota made of each write that has a stand-in, since a replay must find the same.
 	refusals map[string]error
 }
@@ -211,7 +216,8 @@ func (r *run) skip(delay time.Duration) {
 func (s *state) approvedAtOnce() bool {
 	prompt := *s.approval
 	prompt.Step, prompt.Kind, prompt.Skill, prompt.Input = s.node.Path(), dag.Approval, s.node.Skill().ID, s.input
-	return s.run.Trial.Approval(s.node, prompt) == Approve
+	trial := s.run.Trial
+	return trial.Approval(s.node, prompt) == Approve && (trial.AnswerDelay(s.node) == 0 || slices.Contains(trial.answered, prompt.Step))
 }
 
 // takeStandIns ends the waits for which a test gives an event or an answer, and reports whether there were any.
@@ -242,6 +248,14 @@ func (r *run) takeStandIns() bool {
 func (s *state) answerAsTested(prompt Prompt) {
 	r := s.run
 	action := r.Trial.Approval(s.node, prompt)
+	if delay := r.Trial.AnswerDelay(s.node); delay > 0 {
+		r.Trial.answered = append(r.Trial.answered, prompt.Step)
+		r.passTime(delay)
+		// run_timeout does not count the time that a person takes.
+		if r.deadline != skill.Forever {
+			r.deadline += delay
+		}
+	}
 	if action == Approve && s.node.Deps == nil {
 		// With dependencies, the call is checked again, and gets its stand-in then.
 		if ended, given := s.endAsGiven(); given {

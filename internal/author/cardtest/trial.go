@@ -82,7 +82,8 @@ func (t *trial) rules() *engine.Trial {
 	t.undos, t.used = []any{}, map[string]bool{}
 	return &engine.Trial{
 		Live: t.live, AnyCaller: t.caller.Name == "", RunID: t.runID, Now: t.now, Vars: t.vars, Session: t.session,
-		Given: t.stepGiven, Handle: t.handle, Event: t.eventGiven, Approval: t.answerApproval, AsksFirst: t.isAboutApprovals(),
+		Given: t.stepGiven, Handle: t.handle, Event: t.eventGiven, AsksFirst: t.isAboutApprovals(),
+		Approval: t.answerApproval, AnswerDelay: t.answerDelay,
 		HasStandIn: t.hasStandIn, Undone: t.noteUndo,
 		Held:  func(check *skill.Check) { t.held[placeOf(check)] = true },
 		Ended: func(env expr.Env) { t.env = env },

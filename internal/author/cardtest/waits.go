@@ -20,10 +20,14 @@ const (
 	denied    = "denied"
 	escalated = "escalated"
 	expired   = "expired"
+	late      = "late"
 )
 
+// lateBy is how long it takes to approve one that is late.
+const lateBy = 24 * time.Hour
+
 // ApprovalFates returns the values of given.approval.
-func ApprovalFates() []string { return []string{approved, denied, escalated, expired} }
+func ApprovalFates() []string { return []string{approved, denied, late, escalated, expired} }
 
 // approvalFates is given.approval: one fate for every approval, or one for each of some steps.
 type approvalFates struct {
@@ -31,6 +35,8 @@ type approvalFates struct {
 	all    string
 	byStep map[string]string
 }
+
+func (f approvalFates) of(n *dag.Node) string { return f.all + f.byStep[nameOf(n.Step)] }
 
 func (r *reader) approvalFates(n *skill.Node) approvalFates {
 	fates := approvalFates{node: n}
@@ -86,13 +92,16 @@ func (t *trial) answerApproval(n *dag.Node, prompt engine.Prompt) engine.Action 
 	default:
 		t.approvals[at] = prompt
 	}
-	fate, rules := t.approval.all+t.approval.byStep[nameOf(n.Step)], n.Skill().Approval
+	fate, rules := t.approval.of(n), n.Skill().Approval
 	switch {
 	case fate == expired && rules.Expires == 0:
 		_ = t.block(t.approval.node, "the approval of "+label(n)+" never expires", "give it an `expires`")
 		return engine.Deny
 	case fate == escalated && rules.Escalate == nil:
-		_ = t.block(t.approval.node, "the approval of "+label(n)+" never escalates", "give it an `escalate`")
+		_ = t.block(t.approval.node, "the approval of "+label(n)+" never escalates", "give it an `escalate`, or write `late`")
+		return engine.Deny
+	case fate == late && (rules.Escalate != nil && rules.Escalate.After <= lateBy || rules.Expires > 0 && rules.Expires <= lateBy):
+		_ = t.block(t.approval.node, "the approval of "+label(n)+" escalates or expires within a day", "write `escalated` or `expired`")
 		return engine.Deny
 	case fate == denied:
 		return engine.Deny
@@ -100,6 +109,13 @@ func (t *trial) answerApproval(n *dag.Node, prompt engine.Prompt) engine.Action 
 		return ""
 	}
 	return engine.Approve
+}
+
+func (t *trial) answerDelay(n *dag.Node) time.Duration {
+	if t.approval.of(n) == late {
+		return lateBy
+	}
+	return 0
 }
 
 // approvalValues returns what conditions read as approvals, and the last of them as approval.
