@@ -230,6 +230,8 @@ func (r *run) outsideOf(result *Result) *skill.Outside {
 	case undoFailure != nil:
 		outside.Error = r.outerLocated(undoFailure, nil)
 		outside.Error.Reword(wording.New(wording.NotUndone, outside.Error.Text()))
+	case r.fatal != nil && result.Undone:
+		outside.Error = r.outerUndoError(maskError(r.fatal, r.maskText))
 	case r.fatal != nil:
 	case root.Status == dag.Failed && r.onlyUndoes:
 		outside.Error = r.outerUndoError(r.errUndoneLater())
