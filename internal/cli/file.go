@@ -28,7 +28,7 @@ as REF, and the place to save the file as PATH.`,
 			return err
 		}
 		c.print(saved, func(out *screen.Screen) {
-			out.Println("Wrote ", counted(int(saved.Size), "byte"), " to ", saved.Path, ".")
+			out.Println("Wrote ", counted(int(saved.Size), "byte"), " to ", c.asSeenFromStart(saved.Path), ".")
 		})
 		return nil
 	})

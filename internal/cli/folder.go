@@ -44,6 +44,14 @@ func errIfInBoth(word, folder string) error {
 	return app.Invalidf("with -C, %s could be %s or %s; write the whole path", name, fsx.Absolute(name), fsx.Absolute(other))
 }
 
+// asSeenFromStart returns a path that holds in the folder where the command was typed.
+func (c *cli) asSeenFromStart(path string) string {
+	if c.hasEntered {
+		return fsx.Absolute(path)
+	}
+	return path
+}
+
 // sayWhereDotenvIs follows a message that tells the user to set something in .env. The message itself names no folder, since
 // callers of a server get it too.
 func (c *cli) sayWhereDotenvIs(message string) {

@@ -33,7 +33,7 @@ const (
 
 // These end both forms of the question about a write in doubt.
 const (
-	sendsAgain   = ", which sends it again unless you first give up with `skillrun runs undo {2}` (or `runs cancel`, which keeps earlier writes)"
+	sendsAgain   = ", which sends it again unless the run has been given up with `skillrun runs undo {2}` (or `runs cancel`, which keeps earlier writes)"
 	sendsAgainZh = "，这会再次发送；如要放弃，请先运行 `skillrun runs undo {2}`（或 `runs cancel`，它会保留之前的写入）"
 )
 

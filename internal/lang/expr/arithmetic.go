@@ -45,7 +45,8 @@ func add(f *frame, args []any) any {
 
 const (
 	mixedSumCure       = `use string(…) to join them, float(…) to add them, or add_date(date, "1d") to move a date`
-	textDifferenceCure = `use float(…) for a number, days_between(from, to) for dates, or add_date(date, "-1d") to move a date`
+	textDifferenceCure = `use float(…) for a number, date(a) - b for times, days_between(from, to) for dates, ` +
+		`or add_date(date, "-1d") to move a date`
 )
 
 func subtract(f *frame, args []any) any {
