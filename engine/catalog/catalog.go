@@ -67,7 +67,7 @@ func (s Source) pathOf(name string) (string, bool) {
 
 func (s Source) rootError(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no catalog at %s: pass -C with your project's folder, or run `skillrun init` to make one (%w)",
+		return fmt.Errorf("there is no catalog at %s: run `skillrun init` to make one, or pass -C with your project's folder (%w)",
 			s.nameOf("."), fs.ErrNotExist)
 	}
 	return fmt.Errorf("the catalog %s cannot be read: %w; --dir must name a folder of cards", s.nameOf("."), fsx.Cause(err))
