@@ -38,10 +38,10 @@ func errIfInBoth(word, folder string) error {
 	other := filepath.Join(folder, name)
 	here, notHere := os.Stat(name)
 	there, notThere := os.Stat(other)
-	if filepath.IsAbs(name) || notHere != nil || notThere != nil || here.IsDir() || os.SameFile(here, there) {
-		return nil
+	if !filepath.IsAbs(name) && notHere == nil && notThere == nil && !here.IsDir() && !os.SameFile(here, there) {
+		return app.Invalidf("with -C, %s could be %s or %s; write the whole path", name, fsx.Absolute(name), fsx.Absolute(other))
 	}
-	return app.Invalidf("with -C, %s could be %s or %s; write the whole path", name, fsx.Absolute(name), fsx.Absolute(other))
+	return nil
 }
 
 // asSeenFromStart returns a path that holds in the folder where the command was typed.
