@@ -44,7 +44,12 @@ func (l *lab) service() (address string, stop func()) {
 
 func serveBare(modelURL string) {
 	listener, routes := listen(), http.NewServeMux()
-	routes.Handle("POST /v1/chat/completions", httputil.NewSingleHostReverseProxy(must(url.Parse(modelURL))))
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(modelURL)))
+	routes.HandleFunc("POST /v1/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		// Otherwise the first word closes the request's body, and if the proxy is still reading that, it cuts the stream off.
+		check(http.NewResponseController(w).EnableFullDuplex())
+		proxy.ServeHTTP(w, r)
+	})
 	routes.HandleFunc("POST /v1/skills/{id}/call", echo)
 	routes.Handle("/mcp", bareMCP())
 	fmt.Println("http://" + listener.Addr().String())
