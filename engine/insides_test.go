@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -98,5 +99,20 @@ func TestACallerIsToldWhatBecameOfACardsWrites(t *testing.T) {
 		_, said := outsiderView(t, w, "steps: [rent]")
 		// The result and the report each have it in the run's error and in the step's.
 		expect(t, "with "+workflow+", the mentions in "+said, strings.Count(said, want), 4)
+	}
+}
+
+func TestAJournalThatFailsDuringAnUndoGivesAwayNoInnerStep(t *testing.T) {
+	onlyLocally(t)
+	w := journalledWorld(t, "-- hold --\neffect: write\nundo: {skill: release}\n-- release --\neffect: write\n-- fail --\neffect: write\n"+
+		"-- rent --\nhandler: {workflow: {mode: sequential, steps: [{id: hold_car, skill: hold}, {id: hold_seat, skill: hold}]}}\n")
+	w.script("fail", errBad)
+	w.on("release", func(context.Context, *skill.Call) (skill.Response, error) { return skill.Response{}, w.Store.Close() })
+	job := w.job("{mode: sequential, on_failure: undo, steps: [rent, fail]}")
+	job.HideInsides = true
+	run := w.do(job).fails(skill.Unavailable, "hold_car")
+	run.HideInsides(func(Prompt) bool { return false })
+	if message := run.Error.Message; strings.Contains(message, "hold_") || !strings.HasSuffix(message, "rent") {
+		t.Errorf("the caller is told %q", message)
 	}
 }
