@@ -47,7 +47,7 @@ type alarms struct {
 // present is the time that the run last read. In a card's test only waits move it, so a deadline is the same on a slow machine.
 func (r *run) present() time.Time {
 	if t := r.Trial; t != nil && !t.Live && !t.Resumable {
-		return r.settings.Now.Truncate(time.Millisecond).Add(t.waited)
+		return r.settings.Now.Truncate(time.Millisecond).Add(time.Duration(t.skipped.Load()))
 	}
 	return r.settings.Now.Round(0).Add(r.now)
 }
@@ -217,8 +217,14 @@ func (r *run) stay() bool {
 		r.alarms.staying = false
 	}
 	r.tick()
-	if deadline != skill.Forever {
-		r.deadline = deadline + r.now - began
-	}
+	r.deadline = deadline
+	r.exemptFromTimeout(r.now - began)
 	return true
+}
+
+// exemptFromTimeout keeps time that was spent waiting from counting towards run_timeout.
+func (r *run) exemptFromTimeout(waited time.Duration) {
+	if r.deadline != skill.Forever {
+		r.deadline += waited
+	}
 }

@@ -11,6 +11,8 @@ import (
 	"skillrun/internal/lang/expr"
 )
 
+func hasQuota(callee *dag.Skill) bool { return callee.Quota != nil }
+
 // workOutQuota evaluates what the call will take from its card's quota.
 func (s *state) workOutQuota() error {
 	use, err := s.quotaUse()
@@ -71,7 +73,7 @@ func (s *state) quantity(key string, template *expr.Template) (*big.Rat, error) 
 // takeQuotas takes from the quota of the write, and of each skill that it is part of. It is called without the run's lock.
 func (t *task) takeQuotas() error {
 	r := t.run
-	for _, n := range coveredBy(t.node, func(callee *dag.Skill) bool { return callee.Quota != nil }) {
+	for _, n := range coveredBy(t.node, hasQuota) {
 		r.mu.Lock()
 		// A workflow pays once, with its first write.
 		s := r.state(n)
@@ -80,16 +82,24 @@ func (t *task) takeQuotas() error {
 		if hasPaid {
 			continue
 		}
-		if r.Store == nil {
-			return skill.Errorf(skill.Forbidden, "%s has a quota, but %v", n.Skill().ID, errNoJournal)
-		}
-		left, err := r.Store.TakeQuota(r.handlersContext, *use)
-		if err != nil {
+		if err := s.takeQuota(use, message); err != nil {
 			return err
 		}
-		if left != nil {
-			return r.errOverQuota(n.Skill(), use, left, message, s.adviceOnQuota(*use))
-		}
+	}
+	return nil
+}
+
+func (s *state) takeQuota(use *store.QuotaUse, message string) error {
+	r, callee := s.run, s.node.Skill()
+	if r.Store == nil {
+		return skill.Errorf(skill.Forbidden, "%s has a quota, but %v", callee.ID, errNoJournal)
+	}
+	left, err := r.Store.TakeQuota(r.handlersContext, *use)
+	if err != nil {
+		return err
+	}
+	if left != nil {
+		return r.errOverQuota(callee, use, left, message, s.adviceOnQuota(*use))
 	}
 	return nil
 }

@@ -61,8 +61,6 @@ type Trial struct {
 	began map[string]time.Time
 	// skipped is how much time the waits of a run that is not Resumable have passed over.
 	skipped atomic.Int64
-	// waited is skipped without the time that the run has really taken.
-	waited time.Duration
 	// answered holds the paths of the calls whose AnswerDelay has passed.
 	answered []string
 	// refusals holds what once_per and quota made of each write that has a stand-in, since a replay must find the same.
@@ -197,8 +195,7 @@ func (r *run) passTime(length time.Duration) {
 	r.origin = r.origin.Add(-length)
 	r.tick()
 	if !r.Trial.Resumable {
-		r.Trial.skipped.Store(int64(r.now))
-		r.Trial.waited += length
+		r.Trial.skipped.Add(int64(length))
 	}
 }
 
@@ -251,10 +248,7 @@ func (s *state) answerAsTested(prompt Prompt) {
 	if delay := r.Trial.AnswerDelay(s.node); delay > 0 {
 		r.Trial.answered = append(r.Trial.answered, prompt.Step)
 		r.passTime(delay)
-		// run_timeout does not count the time that a person takes.
-		if r.deadline != skill.Forever {
-			r.deadline += delay
-		}
+		r.exemptFromTimeout(delay)
 	}
 	if action == Approve && s.node.Deps == nil {
 		// With dependencies, the call is checked again, and gets its stand-in then.

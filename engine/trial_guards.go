@@ -41,17 +41,11 @@ func (s *state) takeGuards() error {
 			}
 		}
 	}
-	for _, n := range coveredBy(s.node, func(callee *dag.Skill) bool { return callee.Quota != nil }) {
-		call := r.state(n)
-		if call.quota == nil || n.Worked() {
-			continue
-		}
-		left, err := r.Store.TakeQuota(r.handlersContext, *call.quota)
-		if err != nil {
-			return err
-		}
-		if left != nil {
-			return r.errOverQuota(n.Skill(), call.quota, left, call.quotaMessage, "")
+	for _, n := range coveredBy(s.node, hasQuota) {
+		if call := r.state(n); call.quota != nil && !n.Worked() {
+			if err := call.takeQuota(call.quota, call.quotaMessage); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
