@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"skillrun/engine/catalog"
+	"skillrun/internal/core/dag"
 )
 
 // Loss is a skill that is still in the catalog, and that a caller can no longer use in some of the ways that it could.
@@ -51,16 +52,9 @@ func lostReach(before, after *catalog.Snapshot, skills []Skill) []Loss {
 
 // choices returns the skills that each caller can choose, and have its agents choose.
 func choices(snapshot *catalog.Snapshot) map[skillPath]bool {
-	ways := map[skillPath]bool{}
-	for _, caller := range snapshot.Config.Callers {
-		choosable := choosableBy(caller, snapshot)
-		for _, chosen := range choosable {
-			for _, s := range append(offeredBy(chosen, choosable), chosen) {
-				ways[skillPath{caller.Name, s.ID, chosen.ID}] = true
-			}
-		}
-	}
-	return ways
+	return pathsTo(snapshot, func(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill {
+		return append(offeredBy(chosen, choosable), chosen)
+	})
 }
 
 // newIDsOf returns the new id of each skill that has moved.

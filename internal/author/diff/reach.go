@@ -75,14 +75,19 @@ func newReach(before, after *catalog.Snapshot, skills []Skill) []Reach {
 }
 
 func writePaths(snapshot *catalog.Snapshot) map[skillPath]bool {
+	return pathsTo(snapshot, func(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill {
+		return slices.DeleteFunc(reachedFrom(chosen, choosable), func(s *dag.Skill) bool { return !s.HandlerWrites() })
+	})
+}
+
+// pathsTo returns a path for each caller, each skill that it can choose, and each skill that this choice leads to.
+func pathsTo(snapshot *catalog.Snapshot, leadsTo func(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill) map[skillPath]bool {
 	ways := map[skillPath]bool{}
 	for _, caller := range snapshot.Config.Callers {
 		choosable := choosableBy(caller, snapshot)
 		for _, chosen := range choosable {
-			for _, used := range reachedFrom(chosen, choosable) {
-				if used.HandlerWrites() {
-					ways[skillPath{caller.Name, used.ID, chosen.ID}] = true
-				}
+			for _, reached := range leadsTo(chosen, choosable) {
+				ways[skillPath{caller.Name, reached.ID, chosen.ID}] = true
 			}
 		}
 	}
