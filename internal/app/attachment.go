@@ -14,10 +14,15 @@ import (
 	"skillrun/internal/base/fsx"
 )
 
+// CutFileMark splits text at the @ that marks a file's path. A Chinese keyboard types it as ＠.
+func CutFileMark(text string) (before, path string, isMarked bool) {
+	return strings.Cut(strings.Replace(text, "＠", "@", 1), "@")
+}
+
 // attach stores the file that a person gave as name=@path, and returns its value.
 func (a *App) attach(ctx context.Context, caller skill.Caller, name, text string) (any, error) {
-	path, marked := strings.CutPrefix(strings.Replace(text, "＠", "@", 1), "@")
-	if !marked {
+	before, path, isMarked := CutFileMark(text)
+	if !isMarked || before != "" {
 		return nil, Invalidf("%s takes a file; write %[1]s=@%s", name, text)
 	}
 	if a.secondJournal != nil {

@@ -127,11 +127,8 @@ func (c *Chat) OtherUser(ctx context.Context, options setup.RunOptions) (user st
 		return "", false
 	}
 	// A journal that cannot be read fails the first turn.
-	users, _ := journal.SessionUsers(ctx, skill.Local, options.Session, 1)
-	if len(users) == 0 {
-		return "", false
-	}
-	return users[0], true
+	user, found, _ = journal.LatestUserOf(ctx, skill.Local, options.Session)
+	return user, found
 }
 
 // Delete removes the conversation of the session of options.

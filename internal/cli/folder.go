@@ -32,8 +32,8 @@ func (c *cli) enterFolder(words ...string) error {
 // The shell completes the first, and the command would read the second.
 func errIfInBoth(word, folder string) error {
 	name := word
-	if _, afterMark, isMarked := strings.Cut(strings.Replace(word, "＠", "@", 1), "@"); isMarked {
-		name = afterMark
+	if _, path, isMarked := app.CutFileMark(word); isMarked {
+		name = path
 	}
 	other := filepath.Join(folder, name)
 	here, notHere := os.Stat(name)

@@ -91,10 +91,9 @@ type Step struct {
 
 // MayCall reports whether the step, or anything that it calls, names a skill.
 func (s *Step) MayCall(id string) bool {
-	if s.Group != nil {
-		return slices.ContainsFunc(s.Group.Steps, func(inner *Step) bool { return inner.MayCall(id) })
-	}
-	return s.Callee != nil && slices.ContainsFunc(s.Callee.Closure(), func(used *Skill) bool { return used.ID == id })
+	return s.hasCall(func(callee *Skill) bool {
+		return slices.ContainsFunc(callee.Closure(), func(used *Skill) bool { return used.ID == id })
+	})
 }
 
 // Stage is a point in a call at which expressions are evaluated.

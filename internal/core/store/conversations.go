@@ -235,20 +235,17 @@ func (s *Store) Conversations(ctx context.Context, caller, user string, before t
 	return listed, err
 }
 
-// SessionUsers lists up to limit of a caller's end users who have a conversation of that name, the latest to change first.
-// The caller itself is "".
-func (s *Store) SessionUsers(ctx context.Context, caller, session string, limit int) (users []string, err error) {
-	err = s.db.query(ctx, func(c *conn) (err error) {
-		users, err = column[string](
-			c,
-			"SELECT end_user FROM conversations WHERE caller = ? AND session = ? AND records > 0 ORDER BY changed DESC LIMIT ?",
-			caller,
-			session,
-			limit,
-		)
+// LatestUserOf returns the end user of a caller's whose conversation of that name changed last. The caller itself is "".
+func (s *Store) LatestUserOf(ctx context.Context, caller, session string) (user string, found bool, err error) {
+	const latest = "SELECT end_user FROM conversations WHERE caller = ? AND session = ? AND records > 0 ORDER BY changed DESC LIMIT 1"
+	err = s.db.query(ctx, func(c *conn) error {
+		users, err := column[string](c, latest, caller, session)
+		if len(users) > 0 {
+			user, found = users[0], true
+		}
 		return err
 	})
-	return users, err
+	return user, found, err
 }
 
 // removeConversations removes those that have not changed since the cutoff, and reports whether more may be left.
