@@ -354,7 +354,9 @@ flow('at five requests a second, no page and no phrase is refused, and the limit
     await page.getByRole('navigation').getByRole('link', { name }).first().click();
     await page.locator(row).first().waitFor();
   }
-  await say(page, 'show order A1001');
+  await Promise.all([page.waitForResponse(/\/v1\/runs\/\w+\/graph$/), say(page, 'show order A1001')]);
   await sees(page, 'Desk lamp', 'Succeeded');
+  // The burst below spends the rate that the page shares, and would get its next refresh refused.
+  await page.close();
   await assert.rejects(Promise.all(Array.from({ length: 12 }, () => site.api('/v1/me', undefined, pacedToken))), /rate_limit/);
 });
