@@ -67,7 +67,7 @@ func adviceOnGuess(by *store.Writer, guessed string) string {
 // and a model would pass the advice on to a customer. It does not need the run's lock.
 func (s *state) adviceOnRefusal(ctx context.Context, by *store.Writer, history string, hasRecord func(history string) bool) string {
 	r := s.run
-	if r.Caller.Name != skill.Local || r.HideInsides || r.modelPlanned(s.node) {
+	if !r.isOwner() || r.modelPlanned(s.node) {
 		return ""
 	}
 	// If the journal cannot be read, the refusal stands without advice.

@@ -187,7 +187,7 @@ func TestARenamedCardIsRefusedBeforeAnyoneIsAsked(t *testing.T) {
 	c := newRenamedCard(t, "once_per: {key: '${{ input.%s }}', message: You have had it.%s}\n")
 	c.pay("A")
 	c.become("send", "")
-	job := c.job("steps: [{skill: send, with: {id: A}}]")
+	job := c.job("steps: [{skill: send, with: {id: A, ask: false}}]")
 	job.Preview = true
 	c.do(job).fails(skill.CheckFailed, "You have had it.").warns("set `history: pay` under once_per")
 	job.Preview, job.Confirm, job.Planning = false, true, &Planning{PlannedBy: "model"}

@@ -89,6 +89,7 @@ func (s *state) claim(key string) error {
 	if holder != "" {
 		return s.errKeyTaken(r.handlersContext, key, holder)
 	}
+	s.noteKeyHeld()
 	return nil
 }
 
@@ -105,7 +106,8 @@ func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Erro
 		return there == holder
 	})
 	s.run.historyAdvice.add(advice)
-	return errRepeated(cmp.Or(s.onceMessage, s.onlyOnce(key, why+"; do not try again")))
+	refusal := errRepeated(cmp.Or(s.onceMessage, s.onlyOnce(key, why+"; do not try again")))
+	return s.noteDifference(refusal, s.run.inputOfHolder(ctx, holder))
 }
 
 func (s *state) onlyOnce(key, why string) string {

@@ -88,7 +88,8 @@ func (s *state) errComesSecond(first *dag.Node) *skill.Error {
 	if step := stepOfPlan(s.node); s.run.modelPlanned(step) && step != stepOfPlan(first) {
 		return errRepeated(planRepeatsItself)
 	}
-	return errRepeated(s.onlyOnce(s.onceKey, s.run.withRow(first.RealPath(), first).In(wording.English)+" comes first"))
+	refusal := errRepeated(s.onlyOnce(s.onceKey, s.run.withRow(first.RealPath(), first).In(wording.English)+" comes first"))
+	return s.noteDifference(refusal, s.run.state(first).keyedInput())
 }
 
 // stepOfPlan returns the nearest node, at or above n, that a plan has and not a card.

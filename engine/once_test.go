@@ -150,3 +150,33 @@ func TestTheTotalsOfABatchInsideACardAreHiddenWithIt(t *testing.T) {
 	report.HideInsides(func(Prompt) bool { return false })
 	expect(t, "those that an outsider sees", value.JSON(report.Batches), value.JSON([]BatchTotals{outer}))
 }
+
+func TestARefusalSaysThatTheInputDiffers(t *testing.T) {
+	for name, step := range claimSteps {
+		t.Run(name, func(t *testing.T) {
+			w := journalledWorld(t, claimCards)
+			w.on("look", func(_ context.Context, call *skill.Call) (skill.Response, error) {
+				return skill.Response{Body: call.Input}, nil
+			})
+			const differs = "(this call's input differs from the earlier call's in n)"
+			w.exec(claimOutcomes(step)).warns(differs)
+			again := w.exec(claimOutcomes(step)).warns(differs)
+			expect(t, "the refusals that say so", strings.Count(strings.Join(again.Warnings, ""), differs), 1)
+		})
+	}
+}
+
+func TestOnlyItsOwnCallerLearnsThatAnInputDiffers(t *testing.T) {
+	w := journalledWorld(t, claimCards)
+	pay := func(caller, user, amount string) outcome {
+		job := w.job("steps: [{skill: pay, with: {id: A, n: " + amount + "}}]")
+		job.Caller = skill.Caller{Name: caller, ID: user}
+		return w.do(job)
+	}
+	pay("shop", "ada", "1").is(dag.Succeeded)
+	pay("shop", "ada", "2").fails(skill.CheckFailed, "differs from the earlier call's)")
+	pay(skill.Local, skill.Local, "2").fails(skill.CheckFailed, "differs from the earlier call's in n)")
+	for _, other := range []outcome{pay("shop", "bob", "2"), pay("desk", "ada", "2")} {
+		expect(t, "the end of "+other.Error.Message, strings.HasSuffix(other.Error.Message, "do not try again"), true)
+	}
+}

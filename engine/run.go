@@ -84,6 +84,7 @@ type run struct {
 	previewed  previewCounts
 	// historyAdvice holds the warnings that only the owner gets; see adviceOnRefusal.
 	historyAdvice adviceList
+	holderInputs  holderInputs
 	// quotaReadings are the totals that a preview compares its writes with.
 	quotaReadings map[quotaName]*quotaReading
 	// unrecorded is why a record could not be journalled. No write may follow such a gap.

@@ -12,7 +12,8 @@ import (
 const (
 	// maxWarnings keeps the warnings of a long for_each readable. Each step still has its own.
 	maxWarnings = 50
-	// maxDuplicateWarnings is how many of a step's once_per refusals are spelled out. The rest are counted in one line.
+	// maxDuplicateWarnings is how many of a step's once_per refusals are spelled out, beside those whose input differs from the
+	// earlier call's. The rest are counted in one line.
 	maxDuplicateWarnings = 2
 	// maxItemsNamed is how many items may share a warning and still each be named.
 	maxItemsNamed = 6
@@ -64,7 +65,7 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 		err := failure()
 		if err.Reason != skill.OncePerReason {
 			own = append(own, wording.Warning(key, err.Message))
-		} else if l.countDuplicate(n) <= maxDuplicateWarnings {
+		} else if notesDifference(err.Wording) || l.countDuplicate(n) <= maxDuplicateWarnings {
 			duplicate = wording.Warning(wording.RefusedAsDuplicate, err.Message)
 		}
 	case n.Status == dag.Skipped && n.Cause != nil:

@@ -31,6 +31,10 @@ const (
 	SeveralWaiting      Key = "several_waiting"
 	SeveralLoops        Key = "several_loops"
 	NeedsOutput         Key = "needs_output"
+	CancelledMayResume  Key = "cancelled_may_resume"
+	InputDiffers        Key = "input_differs"
+	InputDiffersIn      Key = "input_differs_in"
+	ASensitiveField     Key = "a_sensitive_field"
 	NothingToUndo       Key = "nothing_to_undo"
 	NothingReversible   Key = "nothing_reversible"
 	FileExists          Key = "file_exists"
@@ -149,6 +153,13 @@ func refusalSentences() map[Key]sentence {
 		SeveralLoops: {
 			"--all covers one for_each, and several steps are waiting; name one with --step PATH",
 			"--all 只适用于一个 for_each，而现在有多个步骤在等待；请用 --step PATH 指明一个",
+		},
+		InputDiffers:    {"{1} (this call's input differs from the earlier call's)", "{1}（本次调用的输入与先前那次不同）"},
+		InputDiffersIn:  {"{1} (this call's input differs from the earlier call's in {2})", "{1}（本次调用的输入与先前那次不同：{2}）"},
+		ASensitiveField: {"a sensitive field", "敏感字段"},
+		CancelledMayResume: {
+			"{1}. The run is cancelled, but it would read that output if it were resumed",
+			"{1}。这次运行已取消，但若再继续，就会用到这个结果",
 		},
 		NeedsOutput: {
 			"{1} reads the result of {2}, so say what the service returned: give the answer an output, as with --output {3}",

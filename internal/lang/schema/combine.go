@@ -115,7 +115,7 @@ func (c *combiner) union(a, b *Type) Type {
 	if a.Meaning != b.Meaning {
 		t.Meaning = ""
 	}
-	if !b.HasDefault || !equal(a.Default, b.Default) {
+	if !b.HasDefault || !Equal(a.Default, b.Default) {
 		t.clearDefault()
 	}
 	overlap := a.Kind&b.Kind&^Null != 0

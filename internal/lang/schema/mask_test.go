@@ -31,7 +31,7 @@ then: {properties: {late: {x-sensitive: true}}}`)
 	} {
 		v := val(t, given)
 		masked, hidden := s.Mask(v)
-		if got := fmt.Sprint(value.JSON(masked), " ", hidden); got != want || !equal(v, val(t, given)) {
+		if got := fmt.Sprint(value.JSON(masked), " ", hidden); got != want || !Equal(v, val(t, given)) {
 			t.Errorf("%s:\n got %s\nwant %s", given, got, want)
 		}
 	}

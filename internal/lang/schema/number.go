@@ -98,24 +98,24 @@ func holdsNumber(v any, matches func(json.Number) bool) bool {
 	return false
 }
 
-// equal compares values as JSON Schema does, and numbers by every digit.
-func equal(a, b any) bool {
+// Equal compares values as JSON Schema does, and numbers by every digit.
+func Equal(a, b any) bool {
 	switch a := a.(type) {
 	case json.Number:
 		b, ok := b.(json.Number)
 		return ok && (a == b || canonical(a) == canonical(b))
 	case []any:
 		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, equal)
+		return ok && slices.EqualFunc(a, b, Equal)
 	case map[string]any:
 		b, ok := b.(map[string]any)
-		return ok && maps.EqualFunc(a, b, equal)
+		return ok && maps.EqualFunc(a, b, Equal)
 	}
 	return a == b
 }
 
 func among(options []any, v any) bool {
-	return slices.ContainsFunc(options, func(option any) bool { return equal(option, v) })
+	return slices.ContainsFunc(options, func(option any) bool { return Equal(option, v) })
 }
 
 // identity is the same for two values exactly when they are equal.

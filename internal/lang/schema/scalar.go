@@ -84,7 +84,7 @@ func (t *Type) enumValue(v any) (any, bool) {
 			continue
 		}
 		converted, ok := toKind(v, kindOf(option))
-		if name := value.Text(option); ok && equal(converted, option) || isText(name) || slices.ContainsFunc(t.Aliases[name], isText) {
+		if name := value.Text(option); ok && Equal(converted, option) || isText(name) || slices.ContainsFunc(t.Aliases[name], isText) {
 			meant = append(meant, option)
 		}
 	}

@@ -97,7 +97,7 @@ func respell(schema map[string]any) {
 func roundsOff(number json.Number) bool {
 	const exactDigits = 15
 	rounded, _ := number.Float64()
-	return len(number) > exactDigits || !equal(number, json.Number(strconv.FormatFloat(rounded, 'g', -1, 64)))
+	return len(number) > exactDigits || !Equal(number, json.Number(strconv.FormatFloat(rounded, 'g', -1, 64)))
 }
 
 // judge asks the validator about a value that holds only plain values and numbers within range.
