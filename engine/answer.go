@@ -95,6 +95,10 @@ func refuseAnswer(text *wording.Text, waiting ...Prompt) *AnswerError {
 
 func (e *AnswerError) Error() string { return e.Message }
 
+func (e *AnswerError) lacksOutput() bool {
+	return e.Wording != nil && e.Wording.Key == wording.NeedsOutput
+}
+
 // address returns the answer once for each waiting question that it is meant for, naming that question exactly.
 // everAsked holds every question that the run has had, the waiting ones included.
 func (a Answer) address(waiting, everAsked []Prompt, allow func(Prompt) error) ([]Answer, error) {

@@ -33,7 +33,7 @@ func (r *run) ask(s *state) {
 	case dag.Outcome:
 		input, _ := n.Skill().Input.Mask(s.input)
 		prompt.say(doubtMessage(r.withRow(n.Path(), n), n.Skill().ID, r.mask(input), cmp.Or(s.doubt, s.err)))
-		prompt.OutputReadBy, prompt.OutputForm = n.OutputReader(), outputForm(n)
+		prompt.OutputReadBy, prompt.OutputForm = r.outputNeeded(n)
 	}
 	prompt.Step, prompt.Kind = n.Path(), n.Question()
 	if callee := n.Step.Callee; callee != nil {
@@ -151,6 +151,7 @@ func (r *run) act(answer Answer) error {
 		r.record(record{Kind: reversed, Answer: &answer}, nil)
 		r.finished = false
 		r.apply(dag.Event{Verdict: dag.Reverse})
+		r.restateDoubts()
 		return nil
 	}
 	n, prompt := r.openQuestion(answer)
@@ -223,7 +224,9 @@ func (s *state) take(answer Answer, prompt *Prompt) (dag.Verdict, error) {
 		if answer.Output == nil {
 			s.output, s.completeness = nil, 0
 			s.warn(wording.Warning(wording.HappenedWithoutOutput))
-		} else if err := s.shape(r.secrets().Value(answer.Output), nil); err != nil {
+			return dag.HappenedWithoutOutput, nil
+		}
+		if err := s.shape(r.secrets().Value(answer.Output), nil); err != nil {
 			return 0, &AnswerError{Message: "--output cannot be used: " + r.maskText(err.Error())}
 		}
 		return dag.Happened, nil

@@ -97,15 +97,31 @@ func (r *Result) noteStopping(action Action) {
 // OutputBlank stands for a value in Prompt.OutputForm. It is not JSON, so a form that was not filled in cannot pass for an output.
 const OutputBlank = "…"
 
-// outputForm returns the Prompt.OutputForm of a write.
-func outputForm(write *dag.Node) string {
-	if write.OutputReader() == "" {
-		return ""
+// outputNeeded returns the Prompt.OutputReadBy and Prompt.OutputForm of a write.
+func (r *run) outputNeeded(write *dag.Node) (reader, form string) {
+	reader = r.machine.OutputReader(write)
+	if reader == "" {
+		return "", ""
 	}
 	fields := write.OutputFields()
 	if fields == nil {
-		return OutputBlank
+		return reader, OutputBlank
 	}
 	each(fields, func(name string) string { return value.JSON(name) + ": " + OutputBlank })
-	return "{" + strings.Join(fields, ", ") + "}"
+	return reader, "{" + strings.Join(fields, ", ") + "}"
+}
+
+// restateDoubts brings the open questions about writes up to date, once an undo has changed what reads their outputs.
+func (r *run) restateDoubts() {
+	for _, n := range r.askers() {
+		prompt := r.asks[n]
+		if prompt.Kind != dag.Outcome {
+			continue
+		}
+		if reader, form := r.outputNeeded(n); reader != prompt.OutputReadBy {
+			prompt.OutputReadBy, prompt.OutputForm = reader, form
+			masked := prompt.masked(r.mask, r.maskText)
+			r.record(record{Kind: asked, Prompt: &masked}, n)
+		}
+	}
 }

@@ -51,7 +51,7 @@ func (t *task) recordIntent(orderID string) (hasResponse bool, err error) {
 		step := t.stepResult()
 		// If the process dies now, this record is all that the question about the write is made from.
 		step.Row = r.rowText(t.node)
-		declared.OutputForm = outputForm(t.node)
+		_, declared.OutputForm = r.outputNeeded(t.node)
 		r.record(record{Kind: intended, Intent: declared, Step: &step}, t.node)
 	}
 	if r.unrecorded != nil {

@@ -145,6 +145,9 @@ func (how Resumption) answersFor(report *Report) (answers []Answer, vouched stri
 		return nil, answers[0].Step, nil
 	}
 	answers, err = answer.address(report.Waiting, report.everAsked, how.Allow)
+	if refusal, ok := errors.AsType[*AnswerError](err); ok && report.cancelled && refusal.lacksOutput() {
+		err = refuseAnswer(wording.New(wording.CancelledMayResume, refusal.Wording))
+	}
 	return answers, "", err
 }
 
@@ -226,7 +229,8 @@ func (r *run) vetAnswers(answers []Answer) error {
 			continue
 		}
 		if answer.Output == nil {
-			doubt := Prompt{Skill: n.Skill().ID, OutputReadBy: n.OutputReader(), OutputForm: outputForm(n)}
+			doubt := Prompt{Skill: n.Skill().ID}
+			doubt.OutputReadBy, doubt.OutputForm = r.outputNeeded(n)
 			if err := answer.checkValues(doubt); err != nil {
 				return err
 			}

@@ -78,6 +78,7 @@ out from the service what happened, and then give --happened or --not-happened.
 
 --not-happened sends the write again. To give up instead, first run "skillrun runs undo ID", and then
 resolve. "skillrun runs cancel ID" gives up too, but leaves the run's earlier writes standing.
+The exit code says how the run then stands, so it is 1 for a run that you gave up.
 
 A run also waits when a step needs one match and found several. Pick one with --choose.`,
 		Example: `  skillrun runs resolve ID --happened --output '{"reference": "BK1001"}'

@@ -52,7 +52,8 @@ func denial(verdict Verdict) Failure {
 }
 
 func (m *Machine) resolved(n *Node, verdict Verdict) {
-	if verdict == Happened {
+	if verdict == Happened || verdict == HappenedWithoutOutput {
+		n.lacksNeededOutput = verdict == HappenedWithoutOutput && m.reversed && n.outputReader() != ""
 		m.wrote(n)
 		m.evaluate(n, Resolved)
 		return

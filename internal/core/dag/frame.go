@@ -199,7 +199,7 @@ func (m *Machine) closed(f *Frame) {
 
 func (f *Frame) cutShort() bool {
 	for i := 0; f.halted && i < len(f.Nodes); i++ {
-		if f.Nodes[i].Status == Cancelled {
+		if f.Nodes[i].Status == Cancelled || f.Nodes[i].lacksNeededOutput {
 			return true
 		}
 	}

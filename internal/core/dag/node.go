@@ -107,6 +107,8 @@ type Node struct {
 	undoing bool
 	ending  Status
 	undone  bool
+	// lacksNeededOutput says that the write's frame can make no result, in a run that is being undone and so needs none.
+	lacksNeededOutput bool
 }
 
 // Role says what a frame is to the node that owns it.

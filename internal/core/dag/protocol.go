@@ -85,6 +85,8 @@ const (
 	Again
 	// Happened settles a write in doubt.
 	Happened
+	// HappenedWithoutOutput is Happened when nobody has said what the write returned.
+	HappenedWithoutOutput
 	// Planned hands over a Graph to run, after which the handler is asked again.
 	Planned
 	// Abandoned says that the handler plans no more after a round that failed, whose failure is then the call's.

@@ -6,21 +6,41 @@ import (
 	"skillrun/internal/lang/expr"
 )
 
-// OutputReader says, in words, what cannot do without the node's output, or returns "" if nothing needs it. An output
-// that is only handed on whole, as the result of the run, is not needed.
-func (n *Node) OutputReader() string {
-	if n.Skill() != nil && n.Skill().undo != nil && n.undoneOnFailure() && readsRoot(n.Skill().undo, "output") {
+// OutputReader says, in words, what cannot do without a write's output, or returns "" if nothing needs it.
+func (m *Machine) OutputReader(write *Node) string {
+	if !m.reversed || write.Within(Undo) {
+		return write.outputReader()
+	}
+	// A run that is being undone starts no step, but a workflow must finish if its own undo is to be used.
+	if write.undoReadsOutput() {
+		return "its undo"
+	}
+	for above := write.Parent(); above != nil; above = above.Parent() {
+		if s := above.Skill(); s != nil && s.undo != nil {
+			return write.outputReader()
+		}
+	}
+	return ""
+}
+
+func (n *Node) undoReadsOutput() bool {
+	return n.Skill() != nil && n.Skill().undo != nil && readsRoot(n.Skill().undo, "output")
+}
+
+// outputReader is OutputReader for a run that goes on. An output that is only handed on whole, as the result of the run, is not needed.
+func (n *Node) outputReader() string {
+	if n.undoReadsOutput() && n.undoneOnFailure() {
 		return "its undo"
 	}
 	for _, follower := range n.followers {
-		if reader := follower.OutputReader(); reader != "" {
+		if reader := follower.outputReader(); reader != "" {
 			return reader
 		}
 	}
 	frame := n.Frame
 	switch frame.Role {
 	case Items, Fallback:
-		return frame.Owner.OutputReader()
+		return frame.Owner.outputReader()
 	case Top, Undo, Round:
 		return ""
 	}
@@ -72,7 +92,7 @@ func (b *Block) outputUses(ofResult []expr.Ref) map[string]outputUse {
 	return uses
 }
 
-// readerAbove is OutputReader for the card or the group that the node's step is written in.
+// readerAbove is outputReader for the card or the group that the node's step is written in.
 func (n *Node) readerAbove() string {
 	frame, owner := n.Frame, n.Frame.Owner
 	isOutput := func(ref expr.Ref) bool { return ref.Root == "steps" && ref.Name() == n.Step.ID }
@@ -88,7 +108,7 @@ func (n *Node) readerAbove() string {
 	case use.resultNeedsField:
 		return "the plan's result"
 	}
-	return owner.OutputReader()
+	return owner.outputReader()
 }
 
 // undoneOnFailure reports whether a later failure could undo the node's write with nobody asking.
