@@ -14,6 +14,7 @@ import (
 	"skillrun/internal/base/value"
 	"skillrun/internal/core/config"
 	"skillrun/internal/lang/yamlx"
+	"skillrun/internal/model/prompting"
 	"skillrun/planner"
 )
 
@@ -26,6 +27,8 @@ type UnansweredError struct {
 }
 
 func (e *UnansweredError) Error() string { return "the prompt in " + e.Prompt + " has no answer yet" }
+
+func (e *UnansweredError) Unwrap() error { return prompting.ErrUnanswered }
 
 // Answers is a planner.Models that asks each model each prompt only once. It keeps three files for a prompt:
 // KEY.prompt.txt, KEY.answer.txt and KEY.usage.json.

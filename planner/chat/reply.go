@@ -126,7 +126,9 @@ func (t *turnTaker) endWithPhrase() (isOver bool, failure error) {
 func (t *turnTaker) close(ctx context.Context, asked *turnEnd, failure error) error {
 	last, end := t.lastTurn(), &turnEnd{Reply: Reply{Status: Replied}}
 	if failure != nil {
-		t.sayWrites(ctx)
+		if !errors.Is(failure, prompting.ErrUnanswered) {
+			t.sayWrites(ctx)
+		}
 		end.Reply = Reply{Status: Failed, Error: t.explain(failure), Cause: failure}
 	} else if asked != nil {
 		end = asked

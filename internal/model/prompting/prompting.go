@@ -15,6 +15,9 @@ import (
 	"skillrun/internal/lang/expr"
 )
 
+// ErrUnanswered is what a prompt ends with while it waits for an answer by hand. That is a pause, and not a failure.
+var ErrUnanswered = errors.New("the prompt has no answer yet")
+
 // FieldMasker is an Env that knows which fields of its values are x-sensitive.
 type FieldMasker interface {
 	// WithFieldsMasked returns the Env with the mask in each of those fields, however short its value.
