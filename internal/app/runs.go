@@ -35,6 +35,8 @@ type RunSummary struct {
 	// Undone is as in engine.Result, and WritesLeft counts the writes that the undo has not reversed. AddEndings sets them too.
 	Undone     bool `json:"undone,omitempty"`
 	WritesLeft int  `json:"writes_left,omitempty"`
+	// InputWords are the masked values that the run's own calls were given. Only AddInputs sets them.
+	InputWords string `json:"-"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -125,6 +127,13 @@ func (a *App) AddEndings(ctx context.Context, listing *RunListing) {
 			listing.Runs[i].FailedItems += totals.Failed
 			listing.Runs[i].DuplicateItems += totals.Duplicates
 		}
+	}
+}
+
+// AddInputs sets the InputWords of each run of a listing that has stopped. It passes over a run that cannot be read.
+func (a *App) AddInputs(ctx context.Context, listing *RunListing) {
+	for i, run := range listing.Runs {
+		listing.Runs[i].InputWords, _ = a.system.Engine.Store.InputWords(ctx, run.RunID)
 	}
 }
 

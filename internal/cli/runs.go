@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	defaultListed = 20
 	defaultKept   = 30 * 24 * time.Hour
 	aRunID        = "a run's id"
+	// whatColumns is what the other columns of a list of runs leave of 100, and minInputShown what an input gets regardless.
+	whatColumns, minInputShown = 39, 12
 )
 
 func (c *cli) runsCommand() *cobra.Command {
@@ -83,7 +86,10 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 		if err == nil {
 			c.app().AddWaits(cmd.Context(), listing)
 			c.app().AddEndings(cmd.Context(), listing)
-			c.print(listing, func(out *screen.Screen) { c.printRuns(out, listing) })
+			c.print(listing, func(out *screen.Screen) {
+				c.app().AddInputs(cmd.Context(), listing)
+				c.printRuns(out, listing)
+			})
 		}
 		return err
 	})
@@ -105,7 +111,8 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 			took = roughly(run.Ended.Sub(run.Started))
 		}
 		status := statusWord(dag.Status(run.Status), run.Held)
-		what := oneLine(run.Title) + describeWaits(run.Waits) + describeEnding(run)
+		title, notes := oneLine(run.Title), describeWaits(run.Waits)+describeEnding(run)
+		what := title + describeInput(title, c.mask(run.InputWords), whatColumns-screen.Width(title+notes)) + notes
 		rows = append(rows, screen.Join(screen.Bold.Of(run.RunID), status, localTime(run.Started), took, what))
 	}
 	out.Table(rows)
@@ -113,6 +120,17 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 		_ = out.Flush() // the list comes before what is said of it; Main reports a failure
 		c.stderr.Println(screen.Faint.Of("There are more: add --before " + listing.Next + ", or a higher --limit."))
 	}
+}
+
+// describeInput returns the input that follows a run's title, cut to the room that there is. It leaves out what a request has
+// said already, but not a word so short that the title may have it by chance.
+func describeInput(title, input string, room int) string {
+	const lead, shortWord = " · ", 3
+	words := slices.DeleteFunc(strings.Fields(input), func(word string) bool { return len(word) > shortWord && strings.Contains(title, word) })
+	if len(words) == 0 {
+		return ""
+	}
+	return lead + value.Shorten(strings.Join(words, " "), max(room-screen.Width(lead+"…"), minInputShown))
 }
 
 // describeEnding returns the words that follow the title of a run in which something went wrong, or "".

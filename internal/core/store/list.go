@@ -133,6 +133,15 @@ func (f Filter) query() (string, []any) {
 	return query, args
 }
 
+// InputWords returns what Log.SetInputWords was last given for a run, or "".
+func (s *Store) InputWords(ctx context.Context, id string) (words string, err error) {
+	err = s.read(ctx, func(c *conn) error {
+		_, err := c.one("SELECT words FROM run_inputs WHERE run = ?", []any{id}, &words)
+		return err
+	})
+	return words, err
+}
+
 const searchedText = `lower(title || ' ' || caller || ' ' || end_user || ' ' || session || ' ' || id || ' ' ||
 	coalesce((SELECT words FROM run_inputs WHERE run_inputs.run = runs.id), ''))`
 
