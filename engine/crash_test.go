@@ -66,6 +66,15 @@ handler:
       - {skill: pay, with: '${{ input }}'}
       - {skill: down, if: input.n % 3 == 0, after: pay}
       - {skill: needy, with: {n: '${{ steps.pay.n }}'}}
+-- repaid --
+handler:
+  workflow:
+    on_failure: undo
+    steps:
+      - {skill: pay, with: '${{ input }}'}
+      - {skill: refund, with: {n: '${{ input.n }}', key: '${{ steps.pay.key }}'}}
+      - {skill: down, if: input.n % 2 == 1, after: refund}
+result: '${{ input }}'
 -- nest --
 depends_on: read
 checks: [{if: steps.read.n < 0, fail: never}]
@@ -88,6 +97,8 @@ func randomPlan(random *rand.Rand) string {
 		"needy",
 		"saga",
 		"saga",
+		"repaid",
+		"repaid",
 		"nest",
 		"down",
 	}

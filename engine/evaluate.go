@@ -53,6 +53,9 @@ func (s *state) workOut(stage dag.Stage) dag.Event {
 		}
 	case dag.Input:
 		event.Digest, err = s.arguments()
+		if err == nil && s.isUndoAlreadyMade(event.Digest) {
+			event.Verdict = dag.AlreadyMade
+		}
 	case dag.Ready:
 		err = s.ready(&event)
 	case dag.Output:

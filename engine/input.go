@@ -106,7 +106,7 @@ func (s *state) arguments() (uint64, error) {
 	if r.calls > r.limits.Calls {
 		return 0, r.overLimit("the number of calls in this run", r.limits.Calls, "calls", "max_calls")
 	}
-	if _, err := s.runChecks(dag.Input); err != nil || !s.node.MayMerge() {
+	if _, err := s.runChecks(dag.Input); err != nil || !s.node.NeedsDigest() {
 		return 0, err
 	}
 	return digest(s.input), nil

@@ -22,6 +22,8 @@ type past struct {
 	shown map[string]*skill.StepResult
 	// unshown are the steps that ended with no record of it.
 	unshown []*state
+	// undosBegun holds the paths of the undos that have records.
+	undosBegun map[string]bool
 	// stops are the times when no process drove the run.
 	stops []wait
 	// cancelled says that a person had cancelled the run before this resume.
@@ -147,9 +149,11 @@ func (r *run) replay(records []record, latest bool) (unplaced []record) {
 			}
 		}
 	}
+	records = notVoided(records)
+	r.past.undosBegun = undosBegunIn(records)
 	r.start()
 	r.settle()
-	return r.place(notVoided(records))
+	return r.place(records)
 }
 
 func (r *run) place(records []record) (unplaced []record) {

@@ -68,7 +68,7 @@ func (s *state) publish() {
 	if r.log == nil && r.Watch == nil && r.Logger == nil && r.Observer == nil || r.abandoned {
 		return
 	}
-	if n.Frame.Role == dag.Undo && n.Status == dag.Succeeded {
+	if n.Frame.Role == dag.Undo && (n.Status == dag.Succeeded || n.Status == dag.Skipped) {
 		n.Parent().Walk(func(write *dag.Node) {
 			if write.Worked() && write.Undone() {
 				r.state(write).show()

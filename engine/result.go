@@ -160,6 +160,8 @@ func (s *state) ownWarnings() []string {
 
 func (s *state) skipReason() *wording.Text {
 	switch cause := s.node.Cause; {
+	case s.node.Frame.Role == dag.Undo:
+		return wording.New(wording.UndoAlreadyMade, s.node.Same.Path())
 	case cause == nil:
 		return wording.New(wording.ConditionFalse)
 	case cause.Status == dag.Skipped:

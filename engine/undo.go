@@ -11,6 +11,24 @@ import (
 
 // This file says what became of the writes of a run that did not succeed.
 
+// isUndoAlreadyMade reports whether the node is an undo whose call the run has made in a step of its own. An undo that the
+// journal shows to have begun is replayed as it went.
+func (s *state) isUndoAlreadyMade(arguments uint64) bool {
+	r := s.run
+	return r.machine.EarlierCall(s.node, arguments) != nil && (r.past == nil || !r.past.undosBegun[s.node.Path()])
+}
+
+// undosBegunIn returns the paths of the undos that have done any work, or asked any question.
+func undosBegunIn(records []record) map[string]bool {
+	begun := map[string]bool{}
+	for _, rec := range records {
+		if write, _, isUndo := strings.Cut(rec.Path, dag.UndoLabel); isUndo && rec.Kind != stepped {
+			begun[write+dag.UndoLabel] = true
+		}
+	}
+	return begun
+}
+
 // failedWhileUndoing reports whether the run has failed after it began to undo its writes, so that a resume only goes on with that.
 func (j *storedRun) failedWhileUndoing() bool {
 	return slices.ContainsFunc(j.records, func(rec record) bool { return rec.Kind == ended && rec.End.Undone && rec.End.Status == dag.Failed })

@@ -97,7 +97,7 @@ func endedByDenial(report *engine.Report) bool {
 func (c *Client) reversibleWrites(report *engine.Report) (steps []string) {
 	snapshot := c.service.snapshot()
 	for _, step := range report.Steps {
-		if !step.Wrote || step.Undone || step.Skill == "" || strings.Contains(step.ID, "~undo") {
+		if !step.Wrote || step.Undone || step.Skill == "" || strings.Contains(step.ID, dag.UndoLabel) {
 			continue
 		}
 		card, err := snapshot.Resolve(step.Skill + "@" + step.Version)

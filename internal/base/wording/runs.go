@@ -5,6 +5,7 @@ const (
 	ConditionFalse         Key = "condition_false"
 	ReadsSkipped           Key = "reads_skipped"
 	ReadsFailed            Key = "reads_failed"
+	UndoAlreadyMade        Key = "undo_already_made"
 	RunUndone              Key = "run_undone"
 	RunUndoneLater         Key = "run_undone_later"
 	RunStopped             Key = "run_stopped"
@@ -48,11 +49,12 @@ const (
 
 func runSentences() map[Key]sentence {
 	return map[Key]sentence{
-		ConditionFalse: {"its condition is false", "它的条件不成立"},
-		ReadsSkipped:   {"it reads {1}, which was skipped", "它用到的 {1} 已被跳过"},
-		ReadsFailed:    {"it reads {1}, which failed", "它用到的 {1} 失败了"},
-		RunUndone:      {"the run was undone", "这次运行已撤销"},
-		RunUndoneLater: {"the run had failed earlier, and has now been undone", "这次运行此前已失败，现已撤销"},
+		ConditionFalse:  {"its condition is false", "它的条件不成立"},
+		ReadsSkipped:    {"it reads {1}, which was skipped", "它用到的 {1} 已被跳过"},
+		ReadsFailed:     {"it reads {1}, which failed", "它用到的 {1} 失败了"},
+		UndoAlreadyMade: {"the step {1} has already made this call", "步骤 {1} 已经做过这次调用"},
+		RunUndone:       {"the run was undone", "这次运行已撤销"},
+		RunUndoneLater:  {"the run had failed earlier, and has now been undone", "这次运行此前已失败，现已撤销"},
 		RunStopped: {
 			"the run was stopped; `skillrun runs resume {1}` continues it",
 			"这次运行已停止；可用 `skillrun runs resume {1}` 继续",

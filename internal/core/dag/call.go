@@ -74,6 +74,7 @@ func (m *Machine) recalled(n *Node, hit bool) {
 }
 
 func (m *Machine) work(n *Node) {
+	n.writesBefore = m.writesMade
 	switch s := n.Skill(); {
 	case s.Writes && n.InPreview():
 		m.previewWork(n)

@@ -56,6 +56,7 @@ func (m *Machine) end(n *Node, status Status) {
 			m.wrote(n)
 		}
 	}
+	m.noteMade(n)
 	m.tell(Report, n)
 	if status == Failed {
 		m.countFailure(n, n.Cause)

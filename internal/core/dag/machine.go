@@ -21,6 +21,9 @@ type Machine struct {
 	reversed    bool
 	undos       []*Frame
 	undoFailed  *Node
+	// writesMade counts the writes that have happened, and made holds the calls that could serve as undos.
+	writesMade int
+	made       map[callKey][]*Node
 }
 
 // RunOptions says how a graph is run.
@@ -89,6 +92,9 @@ func (m *Machine) drain() []Command {
 }
 
 func (m *Machine) answered(n *Node, op Op, e *Event) {
+	if op == Evaluate && n.stage == Input {
+		n.arguments, n.writesBefore = e.Digest, m.writesMade
+	}
 	switch {
 	case e.Verdict == Ambiguous:
 		n.redo = op
@@ -211,6 +217,8 @@ func (m *Machine) evaluated(n *Node, e *Event) {
 		m.begin(n)
 	case n.stage == List:
 		m.loop(n, e.Count)
+	case e.Verdict == AlreadyMade:
+		m.skipUndo(n)
 	case n.mustHold(e.Verdict):
 		m.hold(n)
 	case e.Verdict == Given:

@@ -18,7 +18,7 @@ type slotKey struct {
 	latestWait int
 }
 
-// MayMerge reports whether the machine needs the digest of the node's input.
+// MayMerge reports whether another step may make the same call for this one.
 func (n *Node) MayMerge() bool {
 	// Each write of a plan must reach the question, and what a confirmed write reads must be read after it.
 	isApart := n.InPreview() && n.isGatedWrite() || n.Frame.rereads && !n.InPreview() && !n.Step.Writes

@@ -33,7 +33,7 @@ type Node struct {
 	Status Status
 	// Cause is where a failure arose (perhaps this node), or the step that a skipped one could not read.
 	Cause *Node
-	// Same is the call whose result this one takes.
+	// Same is the call whose result this one takes, or that serves as this undo.
 	Same *Node
 	// Deps and Inner are its dependencies, and its items, group, workflow or latest round.
 	Deps, Inner *Frame
@@ -107,6 +107,12 @@ type Node struct {
 	undoing bool
 	ending  Status
 	undone  bool
+	// arguments is the digest of a call's input. madeAs is a write's place among those that have happened, from 1, and
+	// writesBefore counts those that had when the call began its work.
+	arguments            uint64
+	madeAs, writesBefore int
+	// servesAsUndo says that the call has been taken for the undo of an earlier write.
+	servesAsUndo bool
 	// lacksNeededOutput says that the write's frame can make no result, in a run that is being undone and so needs none.
 	lacksNeededOutput bool
 }

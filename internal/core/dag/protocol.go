@@ -107,6 +107,8 @@ const (
 	Deadlocked
 	// GivenDoubt is Given for a write that the test leaves in doubt.
 	GivenDoubt
+	// AlreadyMade answers the Input of an undo that has an EarlierCall.
+	AlreadyMade
 
 	// TimeOut stops a workflow, or the run if there is no node. It and those below answer no command.
 	TimeOut
@@ -126,7 +128,7 @@ type Event struct {
 	Verdict Verdict
 	// Count is the length of a List.
 	Count int
-	// Digest is of the Input of a call that may be merged, or of what an approver sees.
+	// Digest is of the Input of a call that NeedsDigest, or of what an approver sees.
 	Digest  uint64
 	Failure Failure
 	Graph   *Graph

@@ -6,6 +6,9 @@ import (
 	"skillrun/engine/skill"
 )
 
+// UndoLabel is the part that an undo adds to the path of its write.
+const UndoLabel = "~undo"
+
 func (n *Node) markWrote() {
 	for worked := true; n != nil; n, worked = n.Parent(), n.Frame.Role != Dependencies {
 		n.Wrote, n.worked = true, n.worked || worked
@@ -19,6 +22,8 @@ func (m *Machine) wrote(n *Node) {
 	if n.Within(Undo) {
 		return
 	}
+	m.writesMade++
+	n.madeAs = m.writesMade
 	for above := n; above != nil; above = above.Parent() {
 		if above.Frame == m.top || above != n && above.undoesOnFailure() {
 			above.written = append(above.written, n)
@@ -50,14 +55,14 @@ func (m *Machine) conclude(n *Node, status Status) {
 func (m *Machine) undoNext(n *Node) {
 	for n.toUndo > 0 && m.undoFailed == nil {
 		write := n.written[n.toUndo-1]
-		block := write.Skill().undo
-		if block != nil && !write.Undone() && m.interrupted {
+		if write.awaitsUndo() && m.interrupted {
 			n.ending = Cancelled
 			break
 		}
 		n.toUndo--
-		if block != nil && !write.Undone() {
-			f := &Frame{Role: Undo, Owner: write, Block: block, outer: write.Steps(), Call: write, label: "~undo", undoer: n}
+		if write.awaitsUndo() {
+			block := write.Skill().undo
+			f := &Frame{Role: Undo, Owner: write, Block: block, outer: write.Steps(), Call: write, label: UndoLabel, undoer: n}
 			m.undos = append(m.undos, m.open(f, block.Shares))
 			return
 		}
@@ -65,6 +70,9 @@ func (m *Machine) undoNext(n *Node) {
 	n.undoing = false
 	m.end(n, n.ending)
 }
+
+// awaitsUndo reports whether a write still stands and can be reversed.
+func (n *Node) awaitsUndo() bool { return n.Skill().undo != nil && !n.Undone() && !n.isPartOfUndo() }
 
 func (m *Machine) undoEnded(f *Frame, complete bool) {
 	switch {
@@ -96,8 +104,7 @@ func (m *Machine) Undoing() bool { return m.reversed || len(m.undos) > 0 }
 
 // CanUndo reports whether undoing the run would reverse any write, or go on with an undo that was asked for before.
 func (m *Machine) CanUndo() bool {
-	isReversible := func(write *Node) bool { return write.Skill().undo != nil && !write.Undone() }
-	return m.reversed || slices.ContainsFunc(m.Root().written, isReversible)
+	return m.reversed || slices.ContainsFunc(m.Root().written, (*Node).awaitsUndo)
 }
 
 // UndoFailure returns where an undo failed, or nil.
@@ -113,10 +120,10 @@ func (m *Machine) WritesUndone() []*Node {
 	return slices.DeleteFunc(m.Root().Writes(), func(n *Node) bool { return !n.Undone() })
 }
 
-// Writes returns the writes at or below the node that happened, or may have. It leaves out those that an undo made.
+// Writes returns the writes at or below the node that happened, or may have. It leaves out those that are part of an undo.
 func (n *Node) Writes() (writes []*Node) {
 	n.Walk(func(n *Node) {
-		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.Within(Undo) {
+		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.isPartOfUndo() {
 			writes = append(writes, n)
 		}
 	})
