@@ -144,6 +144,7 @@ func (t *Trial) carryOut(s *state, c dag.Command) (event dag.Event, answered boo
 			break
 		}
 		if ended, given := s.endAsGiven(); given {
+			ended.Digest = event.Digest
 			return ended, true
 		}
 	}
