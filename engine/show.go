@@ -63,6 +63,9 @@ type Report struct {
 	hasItemsToRetry bool
 	// eventsSince is the moment before which no event is for the run.
 	eventsSince time.Time
+	// environment is the one whose events the run gets.
+	environment string
+	unmetWaits  []unmetWait
 	hidden      hiddenValues
 }
 
@@ -195,6 +198,10 @@ func (e *Engine) Show(ctx context.Context, id string) (*Report, error) {
 		b.add(rec)
 	}
 	b.conclude()
+	report.unmetWaits = unmetWaitsAmong(report.Steps)
+	if deployed := deploymentOf(journal); deployed != nil {
+		report.environment = deployed.Environment
+	}
 	report.mask(&b.hidden)
 	return report, nil
 }

@@ -17,6 +17,8 @@ const (
 	eventIgnored  = "ignored"
 )
 
+const noRunWaits = "no run is waiting for this event's key; it is kept only for runs that have already started"
+
 // Receipt tells a sender what became of its event. It names no run, since the runs are other callers'.
 type Receipt struct {
 	Status    string    `json:"status" jsonschema:"stored; repeat, if the event had come before; or ignored, if a webhook's if did not hold"`
@@ -28,7 +30,7 @@ type Receipt struct {
 func receiptOf(delivery *engine.Delivery) *Receipt {
 	receipt := &Receipt{Status: eventStored, EventID: delivery.EventID, KeptUntil: delivery.KeptUntil}
 	if !delivery.KeptUntil.IsZero() {
-		receipt.Why = "no run is waiting for this event's key; it is kept only for runs that have already started"
+		receipt.Why = noRunWaits
 	}
 	if delivery.Repeat {
 		receipt.Status = eventRepeated

@@ -26,6 +26,11 @@ func (s *Service) measure() {
 		}
 		return count
 	})
+	metrics.Gauge("events_unclaimed", "Stored events that no run has taken.", func() int {
+		// A journal that cannot be read shows in /readyz.
+		count, _ := s.app.system.Engine.Store.CountUnclaimed(context.Background(), s.snapshot().Config.Environment)
+		return count
+	})
 	metrics.Gauge("versions_rolled_back", "Highest versions that are rolled back.", func() (count int) {
 		// A journal that cannot be read shows in /readyz.
 		switches, _ := s.app.system.Engine.Switches(context.Background())

@@ -62,6 +62,9 @@ func errLeftDue(due store.Due, cause error) error {
 // It does not ask who sent the event.
 func (s *Service) Deliver(ctx context.Context, event engine.Event) (*engine.Delivery, error) {
 	delivery, err := s.app.system.Deliver(ctx, event)
+	if err == nil && !delivery.KeptUntil.IsZero() {
+		s.logUnclaimed(event, delivery)
+	}
 	if err == nil && len(delivery.Due) > 0 {
 		select {
 		case s.dueNow <- struct{}{}:

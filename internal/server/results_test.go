@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -103,4 +104,29 @@ events: {knock: {}}
 	run := s.call("bot", "shop.listen", "").is(200, `"waiting"`).run()
 	s.as("owner", "GET "+run, "").is(200, "before the run started", "skillrun event knock --key 'door'")
 	s.as("bot", "GET "+run, "").is(200, "!before the run started", "!door")
+}
+
+func TestAnEventThatNoRunTakesIsLoggedAndCounted(t *testing.T) {
+	t.Parallel()
+	s := start(t, siteOptions{files: `-- skillrun.yaml --
+events: {knock: {}, unlock: {}}
+-- shop/open.yaml --
+name: open
+description: Waits.
+input: {properties: {pin: {type: string, x-sensitive: true}}}
+handler: {workflow: {steps: [{wait: {event: unlock, key: '${{ input.pin }}'}}]}}
+`})
+	s.call("owner", "shop.open", `{"pin": "pin-1"}`).is(200, `"waiting"`)
+	s.as("owner", "POST /v1/events/unlock", `{"key": "pin-1"}`).is(200)
+	s.await("GET /v1/runs?status=succeeded", "shop.open")
+	if line := s.lastUnclaimed.Load(); line != nil {
+		t.Errorf("an event that a run took was logged: %s", line)
+	}
+	for name, logged := range map[string]string{"knock": "event=knock key=pin-2 ", "unlock": "event=unlock key=*** "} {
+		s.as("owner", "POST /v1/events/"+name, `{"key": "pin-2"}`).is(200)
+		if line, _ := s.lastUnclaimed.Load().(string); !strings.Contains(line, logged) {
+			t.Errorf("the log says %q, want %q", line, logged)
+		}
+	}
+	s.as("owner", "GET /metrics", "").is(200, "skillrun_events_unclaimed 2")
 }

@@ -41,6 +41,7 @@ type site struct {
 	reloads          chan string
 	// unverified counts the log's lines on wrong signatures, and repeatedBodies those on requests dropped for their body.
 	unverified, repeatedBodies atomic.Int32
+	lastUnclaimed              atomic.Value
 	described                  *http.ServeMux
 }
 
@@ -140,6 +141,9 @@ func (s *site) Write(line []byte) (int, error) {
 	}
 	if strings.Contains(string(line), "msg=webhook_unverified event=") {
 		s.unverified.Add(1)
+	}
+	if strings.Contains(string(line), "msg=event_unclaimed") {
+		s.lastUnclaimed.Store(string(line))
 	}
 	if strings.Contains(string(line), "msg=webhook_body_repeated event=") {
 		s.repeatedBodies.Add(1)

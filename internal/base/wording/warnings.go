@@ -17,6 +17,8 @@ const (
 	MoreWarnings            Key = "more_warnings"
 	NotRepeatedOnResume     Key = "not_repeated_on_resume"
 	RunAbandoned            Key = "run_abandoned"
+	EventCameTooLate        Key = "event_came_too_late"
+	EventWasTooEarly        Key = "event_was_too_early"
 	EventCameTooEarly       Key = "event_came_too_early"
 	FewFieldsFilled         Key = "few_fields_filled"
 	HappenedWithoutOutput   Key = "happened_without_output"
@@ -78,6 +80,14 @@ func warningSentences() map[Key]sentence {
 		EventCameTooEarly: {
 			"an event with this key came at {1}, before the run started, so the run does not get it; `{2}` sends it again",
 			"带有这个键的事件在 {1} 到达，早于运行开始，因此这次运行收不到它；可用 `{2}` 重新发送",
+		},
+		EventWasTooEarly: {
+			"an event with this key came at {1}, before the run started, so the run did not get it; its data is {2}",
+			"带有这个键的事件在 {1} 到达，早于运行开始，因此这次运行没有收到它；其数据为 {2}",
+		},
+		EventCameTooLate: {
+			"an event with this key came at {1}, too late for this wait, and no run has taken it; its data is {2}",
+			"带有这个键的事件在 {1} 到达，没有赶上这次等待，也没有任何运行接收它；其数据为 {2}",
 		},
 		FewFieldsFilled: {"only {1} of the result's fields are filled", "结果中只有 {1} 的字段有值"},
 		HappenedWithoutOutput: {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -145,22 +147,44 @@ func (s *Store) EventStarted(ctx context.Context, id string) error {
 	})
 }
 
-// MissedEvents returns, by the name of each wait of a run, the latest event of its topic if that came no later than since and no
-// run has taken it.
-func (s *Store) MissedEvents(ctx context.Context, run string, since time.Time) (missed map[string]Event, err error) {
+// topicsPerQuery keeps a query's arguments within what every database takes.
+const topicsPerQuery = 500
+
+// LatestUnclaimed returns the latest event of each topic, unless a run has taken it.
+func (s *Store) LatestUnclaimed(ctx context.Context, environment string, topics []Topic) (found map[Topic]Event, err error) {
 	err = s.read(ctx, func(c *conn) error {
-		missed = map[string]Event{}
-		var name, id string
-		var received int64
-		var content []byte
-		return c.each(`SELECT w.name, e.id, e.received, e.content FROM waits w CROSS JOIN events e
-			WHERE w.run = ? AND e.topic = w.topic AND e.environment || '' = w.environment AND e.claimed + 0 = 0 AND e.received <= ?
-			AND NOT EXISTS (SELECT 1 FROM events later
-				WHERE later.topic = e.topic AND later.received > e.received AND later.environment || '' = e.environment)`,
-			[]any{run, nanos(since)}, []any{&name, &id, &received, &content}, func() bool {
-				missed[name] = Event{ID: id, Received: fromNanos(received), Content: bytes.Clone(content)}
-				return true
-			})
+		found = map[Topic]Event{}
+		for some := range slices.Chunk(topics, topicsPerQuery) {
+			args, byID := []any{environment}, map[string]Topic{}
+			for _, topic := range some {
+				args, byID[string(topic.id())] = append(args, topic.id()), topic
+			}
+			var id string
+			var received int64
+			var topic, content []byte
+			err := c.each(`SELECT e.topic, e.id, e.received, e.content FROM events e
+				WHERE e.environment || '' = ? AND e.claimed + 0 = 0 AND e.topic IN (?`+strings.Repeat(", ?", len(some)-1)+`)
+				AND NOT EXISTS (SELECT 1 FROM events later
+					WHERE later.topic = e.topic AND later.received > e.received AND later.environment || '' = e.environment)`,
+				args, []any{&topic, &id, &received, &content}, func() bool {
+					found[byID[string(topic)]] = Event{ID: id, Received: fromNanos(received), Content: bytes.Clone(content)}
+					return true
+				})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
-	return missed, err
+	return found, err
+}
+
+// CountUnclaimed returns how many of an environment's events no run has taken.
+func (s *Store) CountUnclaimed(ctx context.Context, environment string) (count int, err error) {
+	err = s.read(ctx, func(c *conn) error {
+		_, err := c.one("SELECT count(*) FROM events WHERE claimed = 0 AND environment = ? AND expires > ?",
+			[]any{environment, nanos(time.Now())}, &count)
+		return err
+	})
+	return count, err
 }
