@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
@@ -95,10 +95,10 @@ func (s *state) claim(key string) error {
 
 // errKeyTaken reads the journal, so only a test's run calls it under the run's lock.
 func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Error {
-	why := "it already was"
+	why := wording.New(wording.CalledBefore)
 	// The earlier run may be another caller's, which only the owner may know of.
 	if run, _, _ := strings.Cut(holder, " "); s.run.Caller.Name == skill.Local {
-		why += ", in run " + run
+		why = wording.New(wording.CalledInRun, run)
 	}
 	scoped := s.scoped(key)
 	advice := s.adviceOnRefusal(ctx, scoped.By, scoped.Skill, func(history string) bool {
@@ -106,16 +106,22 @@ func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Erro
 		return there == holder
 	})
 	s.run.historyAdvice.add(advice)
-	refusal := errRepeated(cmp.Or(s.onceMessage, s.onlyOnce(key, why+"; do not try again")))
-	return s.noteDifference(refusal, s.run.inputOfHolder(ctx, holder))
+	message := s.onlyOnce(key, why)
+	if s.onceMessage != "" {
+		message = wording.Verbatim(s.onceMessage)
+	}
+	return s.noteDifference(errRepeated(message), s.run.inputOfHolder(ctx, holder))
 }
 
-func (s *state) onlyOnce(key, why string) string {
-	return fmt.Sprintf("%s may be called only once for %q, and %s", s.node.Skill().ID, key, why)
+func (s *state) onlyOnce(key string, why *wording.Text) *wording.Text {
+	return wording.New(wording.OnlyOnce, s.node.Skill().ID, strconv.Quote(key), why)
 }
 
-func errRepeated(message string) *skill.Error {
+func errRepeated(message *wording.Text) *skill.Error {
 	failure := skill.Errorf(skill.CheckFailed, "%s", message)
+	if message.Key != "" {
+		failure.Reword(message)
+	}
 	failure.Reason = skill.OncePerReason
 	return failure
 }

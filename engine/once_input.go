@@ -152,6 +152,5 @@ func (s *state) noteDifference(refusal *skill.Error, earlier *keyedInput) *skill
 
 // notesDifference reports whether noteDifference has added to a refusal, or to one that the text quotes.
 func notesDifference(text *wording.Text) bool {
-	return text != nil &&
-		(text.Key == wording.InputDiffers || text.Key == wording.InputDiffersIn || slices.ContainsFunc(text.Fields, notesDifference))
+	return text.Has(wording.InputDiffers, wording.InputDiffersIn)
 }

@@ -86,9 +86,9 @@ const planRepeatsItself = "the plan repeats itself: another of its calls makes t
 // write that has been made.
 func (s *state) errComesSecond(first *dag.Node) *skill.Error {
 	if step := stepOfPlan(s.node); s.run.modelPlanned(step) && step != stepOfPlan(first) {
-		return errRepeated(planRepeatsItself)
+		return errRepeated(wording.Verbatim(planRepeatsItself))
 	}
-	refusal := errRepeated(s.onlyOnce(s.onceKey, s.run.withRow(first.RealPath(), first).In(wording.English)+" comes first"))
+	refusal := errRepeated(s.onlyOnce(s.onceKey, wording.New(wording.ComesFirst, s.run.withRow(first.RealPath(), first))))
 	return s.noteDifference(refusal, s.run.state(first).keyedInput())
 }
 

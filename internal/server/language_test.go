@@ -103,3 +103,12 @@ func TestAConversationsQuestionIsInChineseForWhoeverAsksForIt(t *testing.T) {
 	s.inChinese("owner", "GET /v1/chat/a", "").is(200, `"text":"预订 2 个座位？"`, "!Book 2")
 	say("b", "帮我订 2 个位子", "en").is(200, "预订 2 个座位？", "!Book 2")
 }
+
+func TestADuplicateInABatchIsRefusedInChinese(t *testing.T) {
+	t.Parallel()
+	s := start(t, siteOptions{files: `-- shop/greet.yaml --
+{name: greet, description: Greets., effect: write, once_per: {key: all, within: 1d}, handler: {value: hello}}
+`})
+	run := s.as("owner", "POST /v1/runs", `{"plan": "steps: [{skill: shop.greet, for_each: [1, 2], on_error: continue}]"}`).is(200).run()
+	s.as("owner", "GET "+run, "", "Accept-Language", "zh").is(200, "被 once_per 拒绝：shop.greet 对", "已经调用过", "!only once")
+}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -34,13 +33,24 @@ func WarningsIn(warnings []string, language Language, failures ...*Text) []strin
 
 // recognizeWarning allows for the path of a step before the sentence.
 func recognizeWarning(warning string, quoted map[string]*Text) *Text {
-	path, rest, _ := strings.Cut(warning, ": ")
-	if !strings.Contains(path, " ") {
-		if text := recognize(rest, quoted, 0); text != nil {
-			return New(Colon, path, text)
+	if parts := placedWarning().FindStringSubmatch(warning); parts != nil {
+		if text := recognize(parts[2], quoted, 0); text != nil {
+			return New(Colon, recognizeRows(parts[1]), text)
 		}
 	}
 	return recognize(warning, quoted, 0)
+}
+
+var (
+	placedWarning = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(\S+(?: \(.+?, row \d+\))??): (.*)$`) })
+	itemWithRow   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\S+) \((.+?), row (\d+)\)`) })
+)
+
+// recognizeRows returns the text of some paths, each of which may be followed by its row in a file.
+func recognizeRows(paths string) *Text {
+	return Translated(func(language Language) string {
+		return itemWithRow().ReplaceAllString(paths, New(Aside, "${1}", New(RowOfFile, "${2}", "${3}")).In(language))
+	})
 }
 
 // maxNesting bounds the work on a field that a service wrote, which could repeat a sentence's start any number of times.
@@ -55,6 +65,9 @@ func recognize(message string, quoted map[string]*Text, nesting int) *Text {
 		fields := known.english.FindStringSubmatch(message)
 		if fields == nil {
 			continue
+		}
+		if known.key == AlsoAt {
+			return New(AlsoAt, recognizeRows(fields[1]))
 		}
 		text := &Text{Key: known.key}
 		for _, field := range fields[1:] {

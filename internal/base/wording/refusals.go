@@ -32,6 +32,10 @@ const (
 	SeveralLoops        Key = "several_loops"
 	NeedsOutput         Key = "needs_output"
 	CancelledMayResume  Key = "cancelled_may_resume"
+	OnlyOnce            Key = "only_once"
+	CalledBefore        Key = "called_before"
+	CalledInRun         Key = "called_in_run"
+	ComesFirst          Key = "comes_first"
 	InputDiffers        Key = "input_differs"
 	InputDiffersIn      Key = "input_differs_in"
 	ASensitiveField     Key = "a_sensitive_field"
@@ -154,6 +158,10 @@ func refusalSentences() map[Key]sentence {
 			"--all covers one for_each, and several steps are waiting; name one with --step PATH",
 			"--all 只适用于一个 for_each，而现在有多个步骤在等待；请用 --step PATH 指明一个",
 		},
+		OnlyOnce:        {"{1} may be called only once for {2}, and {3}", "{1} 对 {2} 只能调用一次，而{3}"},
+		CalledBefore:    {"it already was; do not try again", "此前已经调用过；请勿重试"},
+		CalledInRun:     {"it already was, in run {1}; do not try again", "运行 {1} 已经调用过；请勿重试"},
+		ComesFirst:      {"{1} comes first", " {1} 排在前面"},
 		InputDiffers:    {"{1} (this call's input differs from the earlier call's)", "{1}（本次调用的输入与先前那次不同）"},
 		InputDiffersIn:  {"{1} (this call's input differs from the earlier call's in {2})", "{1}（本次调用的输入与先前那次不同：{2}）"},
 		ASensitiveField: {"a sensitive field", "敏感字段"},

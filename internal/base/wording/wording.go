@@ -4,6 +4,7 @@ package wording
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -108,6 +109,11 @@ func (t *Text) write(words *strings.Builder, language Language) {
 		}
 		rest = place[len("1}"):]
 	}
+}
+
+// Has reports whether the text is, or holds, one of some sentences.
+func (t *Text) Has(keys ...Key) bool {
+	return t != nil && (slices.Contains(keys, t.Key) || slices.ContainsFunc(t.Fields, func(field *Text) bool { return field.Has(keys...) }))
 }
 
 // For returns the text if it is still a wording of a message, and otherwise nil. A message may have been masked or added

@@ -117,9 +117,11 @@ func TestAWarningKeepsTheWordsThatTheTablesLack(t *testing.T) {
 	denial := New(DeniedBecause, "ana", "too dear")
 	for english, want := range map[string]string{
 		"pay: stock is low": "pay: stock is low",
-		"b: " + Warning(SkippedBecause, New(ReadsFailed, "a")): "b：已跳过，因为它用到的 a 失败了",
-		Warning(WentOnWithout, "HTTP 500: {1} ***"):            "失败了，运行已略过它继续：HTTP 500: {1} ***",
-		Warning(WentOnWithout, denial):                         "失败了，运行已略过它继续：ana 已拒绝，理由是：too dear；请勿重试",
+		"a[3] (my: list.csv, row 5): " + Warning(WentOnWithout, denial):     "a[3]（my: list.csv 第 5 行）：失败了，运行已略过它继续：ana 已拒绝，理由是：too dear；请勿重试",
+		"a: " + Warning(AlsoAt, "a[1] (b.csv, row 3), a[2] (b.csv, row 4)"): "a：a[1]（b.csv 第 3 行）, a[2]（b.csv 第 4 行） 也是如此",
+		"b: " + Warning(SkippedBecause, New(ReadsFailed, "a")):              "b：已跳过，因为它用到的 a 失败了",
+		Warning(WentOnWithout, "HTTP 500: {1} ***"):                         "失败了，运行已略过它继续：HTTP 500: {1} ***",
+		Warning(WentOnWithout, denial):                                      "失败了，运行已略过它继续：ana 已拒绝，理由是：too dear；请勿重试",
 	} {
 		if got := WarningsIn([]string{english}, Chinese, denial)[0]; got != want {
 			t.Errorf("got %q, want %q", got, want)
