@@ -6,6 +6,7 @@ import (
 
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
+	"skillrun/internal/model/agent"
 )
 
 // Usage is the calls of one version of a skill.
@@ -69,9 +70,13 @@ type Unused struct {
 }
 
 // Unused returns the catalog's skills that have had no call for a time. A skill that one in use may yet call,
-// such as its undo, counts as in use.
+// such as its undo or one of an agent's skills, counts as in use. So does an assistant that people have talked to.
 func (a *App) Unused(ctx context.Context, period time.Duration) (*Unused, error) {
 	system, snapshot, err := a.readyWithJournal()
+	if err != nil {
+		return nil, err
+	}
+	agents, err := system.Engine.Store.AgentsLastUsed(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +85,12 @@ func (a *App) Unused(ctx context.Context, period time.Duration) (*Unused, error)
 	for _, row := range rows {
 		lastUsed[row.Skill+"@"+row.Version] = &row.LastUsed
 	}
+	for _, s := range snapshot.Current() {
+		at, hasTalked := agents[s.ID]
+		if last := lastUsed[s.Ref()]; hasTalked && (last == nil || at.After(*last)) {
+			lastUsed[s.Ref()] = &at
+		}
+	}
 	var called []*dag.Skill
 	for _, s := range snapshot.Skills() {
 		if last := lastUsed[s.Ref()]; last != nil && time.Since(*last) < period {
@@ -87,8 +98,14 @@ func (a *App) Unused(ctx context.Context, period time.Duration) (*Unused, error)
 		}
 	}
 	inUse := map[string]bool{}
-	for _, s := range snapshot.Needed(called) {
-		inUse[s.Ref()] = true
+	for len(called) > 0 {
+		var offered []*dag.Skill
+		for _, s := range snapshot.Needed(called) {
+			if !inUse[s.Ref()] {
+				inUse[s.Ref()], offered = true, append(offered, agent.Usable(s.Card, snapshot.Current())...)
+			}
+		}
+		called = offered
 	}
 	unused := &Unused{Skills: []Idle{}}
 	for _, s := range snapshot.Skills() {

@@ -137,3 +137,22 @@ func (s *Store) TokenSums(ctx context.Context, by Grouping, since time.Time) (su
 	}
 	return sums, llm.Usage{InputTokens: max(input, 0), OutputTokens: max(output, 0)}, nil
 }
+
+// AgentsLastUsed returns, by an agent card's id, when it last held a conversation or asked a model. Once its conversations
+// are gone, that is known only to the hour or the day.
+func (s *Store) AgentsLastUsed(ctx context.Context) (lastUsed map[string]time.Time, err error) {
+	err = s.read(ctx, func(c *conn) error {
+		lastUsed = map[string]time.Time{}
+		var id string
+		var nanos int64
+		return c.each(`SELECT agent, max(changed) FROM conversations WHERE records > 0 AND agent <> '' GROUP BY agent
+			UNION ALL SELECT name, max(start) * 1000000000 FROM token_sums WHERE kind = ? AND span > 0 GROUP BY name`,
+			[]any{string(ByAgent)}, []any{&id, &nanos}, func() bool {
+				if at := fromNanos(nanos); at.After(lastUsed[id]) {
+					lastUsed[id] = at
+				}
+				return true
+			})
+	})
+	return lastUsed, err
+}

@@ -56,3 +56,11 @@ func TestTheTokensOfFormat1AreUnattributed(t *testing.T) {
 	equal(t, must(sums, err), []TokenSum{{Payer: llm.Payer{Agent: "clerk"}, Model: "a/b", Usage: used}})
 	equal(t, unattributed, llm.Usage{InputTokens: 3, OutputTokens: 4})
 }
+
+func TestAnAgentThatHasNoConversationLeftIsKnownByItsTokens(t *testing.T) {
+	ctx, s := t.Context(), open(t, newDir(t))
+	hour := time.Now().Truncate(time.Hour)
+	check(t, s.CountTokens(ctx, Tokens{Payer: llm.Payer{Agent: "clerk"}, Usage: llm.Usage{InputTokens: 1}}))
+	lastUsed := must(s.AgentsLastUsed(ctx))["clerk"]
+	equal(t, lastUsed.Before(hour) || lastUsed.After(time.Now()), false)
+}

@@ -222,13 +222,28 @@ func Named(card *skill.Card, snapshot *catalog.Snapshot) iter.Seq2[*skill.Node, 
 	}
 }
 
-// Unmatched returns the entries under an agent card's skills and unattended that give it nothing to use. Other cards have none.
-func Unmatched(card *skill.Card, skills []*dag.Skill) []*skill.Node {
-	block := card.Node.Get("handler").Get(Key)
+// Usable returns those of some skills that an agent card lists. Other cards have none.
+func Usable(card *skill.Card, skills []*dag.Skill) (usable []*dag.Skill) {
+	all := skillsOf(card)
+	for i := 0; all.patterns != nil && i < len(skills); i++ {
+		if all.covers(skills[i].Card) && (!skills[i].Writes || card.Effect != skill.Read) {
+			usable = append(usable, skills[i])
+		}
+	}
+	return usable
+}
+
+func skillsOf(card *skill.Card) skillPatterns {
 	all := skillPatterns{from: card.Origin}
-	for _, pattern := range listed(block.Get("skills")) {
+	for _, pattern := range listed(card.Node.Get("handler").Get(Key).Get("skills")) {
 		all.patterns = append(all.patterns, pattern.Text)
 	}
+	return all
+}
+
+// Unmatched returns the entries under an agent card's skills and unattended that give it nothing to use. Other cards have none.
+func Unmatched(card *skill.Card, skills []*dag.Skill) []*skill.Node {
+	block, all := card.Node.Get("handler").Get(Key), skillsOf(card)
 	return slices.DeleteFunc(slices.Concat(listed(block.Get("skills")), listed(block.Get("unattended"))), func(pattern *skill.Node) bool {
 		one := skillPatterns{card.Origin, []string{pattern.Text}}
 		return slices.ContainsFunc(skills, func(s *dag.Skill) bool {
