@@ -109,6 +109,8 @@ type Reply struct {
 	Runs     []string  `json:"runs"`
 	Warnings []string  `json:"warnings"`
 	Usage    llm.Usage `json:"usage"`
+	// LeftWaiting are those of Runs that the turn left waiting for staff, an event or a time. It is not stored.
+	LeftWaiting []string `json:"left_waiting,omitempty"`
 	// Judged says that one of the model calls in Usage only judged whether the message was a yes.
 	Judged bool `json:"judged,omitempty"`
 	// Secret cannot be guessed, so a client that repeats it as a message's After has had this reply.

@@ -97,8 +97,9 @@ type turnEnd struct {
 // turn is all that the records say of one message.
 type turn struct {
 	turnStart
-	runs []string
-	used llm.Usage
+	// leftWaiting are those of its runs that came to wait for staff, an event or a time.
+	runs, leftWaiting []string
+	used              llm.Usage
 	// closed is nil while the turn is open. closedAt counts the records up to it, and entries those of the transcript.
 	closed            *turnEnd
 	closedAt, entries int
@@ -184,6 +185,9 @@ func (c *conversation) apply(next record, size int) {
 		c.plans[next.Ran.Plan].progress = *next.Ran
 		if next.Ran.RunID != "" && !slices.Contains(last.runs, next.Ran.RunID) {
 			last.runs = append(last.runs, next.Ran.RunID)
+		}
+		if next.Ran.WithStaff && !slices.Contains(last.leftWaiting, next.Ran.RunID) {
+			last.leftWaiting = append(last.leftWaiting, next.Ran.RunID)
 		}
 	case next.Closed != nil:
 		last.closed, last.closedAt, last.entries = next.Closed, c.records, c.entries

@@ -61,7 +61,7 @@ func (l *Loop) Read(ctx context.Context, caller skill.Caller, session string) (*
 		shown := Turn{Time: taken.Time, Message: c.transcript.Mask(taken.Message), Answer: taken.Answer, Files: taken.Files}
 		if taken.closed != nil {
 			shown.Reply, shown.Mark = &taken.closed.Reply, markOf(taken.closed.Secret)
-			shown.Reply.Reply = c.transcript.Mask(shown.Reply.Reply)
+			shown.Reply.Reply, shown.Reply.LeftWaiting = c.transcript.Mask(shown.Reply.Reply), taken.leftWaiting
 		}
 		said.Turns = append(said.Turns, shown)
 	}

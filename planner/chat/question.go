@@ -88,12 +88,19 @@ func questionText(prompt engine.Prompt, language wording.Language) string {
 // language is that of the person's latest message that shows one. An order's number or a bare "ok" does not.
 func (c *conversation) language() string {
 	for _, earlier := range slices.Backward(c.turns) {
-		language := skill.LanguageOf(earlier.Message)
-		if language != "en" || len(strings.Fields(earlier.Message)) > 2 {
+		if language := languageShown(earlier.Message); language != "" {
 			return language
 		}
 	}
 	return "en"
+}
+
+func languageShown(message string) string {
+	language := skill.LanguageOf(message)
+	if language == "en" && len(strings.Fields(message)) <= 2 {
+		return ""
+	}
+	return language
 }
 
 // mustAskAgain reports whether the message is a bare answer that was sent before the waiting question could be read, as
@@ -194,15 +201,19 @@ func (t *turnTaker) judge(
 	return agrees, outcome.Usage, err
 }
 
-// inWords is what the transcript holds for the press of a button.
-func inWords(button *Answer) string {
+// inWords is what the transcript holds for the press of a button. A model answers in the language of the latest message.
+func inWords(button *Answer, language string) string {
+	yes, no := "yes", "no"
+	if wording.Language(language) == wording.Chinese {
+		yes, no = "确认", "不要"
+	}
 	switch {
 	case button == nil:
 		return ""
 	case button.Approve == nil:
 		return strconv.Itoa(button.Choose)
 	case *button.Approve:
-		return "yes"
+		return yes
 	}
-	return "no"
+	return no
 }

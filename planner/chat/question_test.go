@@ -50,6 +50,17 @@ func TestAButtonAnswersOnlyItsQuestionAndOnlyOnce(t *testing.T) {
 	d.wrote("cancel A100")
 }
 
+func TestAButtonSpeaksTheLanguageOfTheConversation(t *testing.T) {
+	for approve, want := range map[bool]string{true: `User: "确认"`, false: `User: "不要"`} {
+		d := newDesk(t, "")
+		d.send(button(d.say("请取消订单 A100", chat.Waiting, plan(`s1 = cancel(id="A100")`)), approve), chat.Replied, "好的。")
+		requests := d.model.Requests()
+		if prompt := llmtest.Prompt(requests[len(requests)-1]); !strings.Contains(prompt, want) {
+			t.Errorf("the model was not told %s:\n%s", want, prompt)
+		}
+	}
+}
+
 func TestTheJudgeSeesOnlyTitlesAndTheMessage(t *testing.T) {
 	d := newDesk(t, "")
 	d.say("What about A100?", chat.Replied, plan(`s9 = get_order(id="A100")`), "It says yes.")

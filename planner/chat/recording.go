@@ -16,6 +16,9 @@ type Recording struct {
 	Turns []RecordedTurn
 	// Sensitive are the x-sensitive values that its runs had met when they ended.
 	Sensitive []string
+
+	// language is that of the latest message that shows one.
+	language string
 }
 
 // RecordedTurn is one turn of a Recording.
@@ -53,8 +56,9 @@ func (r *Recording) add(next record) {
 		r.Sensitive = append(r.Sensitive, next.Entry.Sensitive...)
 	}
 	if opened := next.Opened; opened != nil {
+		r.language = cmp.Or(languageShown(opened.Message), r.language)
 		r.Turns = append(r.Turns, RecordedTurn{
-			Message: cmp.Or(opened.Message, inWords(opened.Answer)), HasFiles: opened.Files != nil, Answers: opened.verdict(),
+			Message: cmp.Or(opened.Message, inWords(opened.Answer, r.language)), HasFiles: opened.Files != nil, Answers: opened.verdict(),
 		})
 	}
 	if len(r.Turns) == 0 {

@@ -176,7 +176,7 @@ func (t *turnTaker) deliver(ctx context.Context, answered *turn) *Reply {
 	if t.prose.Len() == 0 {
 		t.say(reply.Reply)
 	}
-	reply.Reply, reply.Secret = t.prose.String(), answered.closed.Secret
+	reply.Reply, reply.Secret, reply.LeftWaiting = t.prose.String(), answered.closed.Secret, answered.leftWaiting
 	if t.message.Deliver != nil && t.message.Deliver(&reply) != nil {
 		return &reply
 	}

@@ -234,7 +234,7 @@ func (t *turnTaker) open(ctx context.Context, opened *turnStart) (phrase *planne
 	switch {
 	case phrase != nil:
 	case opened.Answer != nil || opened.Decision != nil && (opened.Decision.Answer != nil || t.plans[t.waiting().Plan].ByPhrase && isPlain(opened.Message)):
-		t.transcript.AddMessage(snapshot, cmp.Or(t.message.Text, inWords(opened.Answer)), opened.Decision.Answer != nil)
+		t.transcript.AddMessage(snapshot, cmp.Or(t.message.Text, inWords(opened.Answer, t.language())), opened.Decision.Answer != nil)
 	default:
 		err = t.Planner.AddRequest(ctx, snapshot, request, &t.transcript)
 	}
