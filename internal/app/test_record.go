@@ -63,14 +63,15 @@ func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedT
 			}
 		}
 	}
-	name := "conversation " + request.Session
-	test, turns, err := recorded.Test(snapshot, name)
+	test, turns, err := recorded.Test(snapshot)
 	if err != nil {
 		return nil, err
 	}
 	if test == nil {
-		return nil, Invalidf("the conversation's first turn failed, still waits, came with files or has been pruned, so there is nothing to test")
+		return nil, Invalidf("the conversation's first turn failed, was stopped, still waits, came with files or has been pruned, " +
+			"so there is nothing to test")
 	}
+	name := test.Get("name").Text
 	err = a.appendToCard(snapshot, card, "tests", func(have *yamlx.Node) ([]*yamlx.Node, error) {
 		for _, other := range new(yamlx.Reader).List(have) {
 			if taken := other.Get("name"); taken != nil && strings.TrimSpace(taken.Text) == name {

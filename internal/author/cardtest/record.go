@@ -54,12 +54,15 @@ type (
 	}
 )
 
+// nameLength is how many characters of its first message name a test.
+const nameLength = 60
+
 // Test returns a test that holds the conversation again, or nil if no turn can be kept. It stops before a turn that
 // failed, or whose run has not ended, since that run's sensitive values are not known yet; and before one that came with
 // files, which a test cannot send.
-func (r Recorded) Test(snapshot *catalog.Snapshot, name string) (_ *skill.Node, turns int, err error) {
-	now := r.Started.In(snapshot.Config.Location).Format(time.RFC3339)
-	written := writtenTest{Name: name, Given: writtenGiven{Caller: r.User, Run: map[string]string{"now": now}}}
+func (r Recorded) Test(snapshot *catalog.Snapshot) (_ *skill.Node, turns int, err error) {
+	started, mask := r.Started.In(snapshot.Config.Location), r.masker(snapshot.Config.Masker)
+	written := writtenTest{Given: writtenGiven{Caller: r.User, Run: map[string]string{"now": started.Format(time.RFC3339)}}}
 	kept := r.Turns
 	if end := slices.IndexFunc(kept, func(turn chat.RecordedTurn) bool { return turn.HasFiles || r.isUnfinished(turn) }); end >= 0 {
 		kept = kept[:end]
@@ -82,9 +85,12 @@ func (r Recorded) Test(snapshot *catalog.Snapshot, name string) (_ *skill.Node, 
 	if len(kept) == 0 {
 		return nil, 0, nil
 	}
+	// A value that has been cut short can no longer be masked. The time tells apart conversations that open alike.
+	opening := strings.Join(strings.Fields(mask(kept[0].Message)), " ")
+	written.Name = value.Shorten(opening, nameLength) + " (" + started.Format(time.DateTime) + ")"
 	test, err := yamlx.FromGo(written)
 	if err == nil {
-		maskTexts(test, r.masker(snapshot.Config.Masker))
+		maskTexts(test, mask)
 	}
 	return test, len(kept), err
 }
