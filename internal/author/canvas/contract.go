@@ -175,13 +175,13 @@ func (e *editor) expose(n *Node, port string) {
 
 // keepOutput has the output schema follow the result, so that other cards can be checked against it. It declares what
 // is new, and changes only those declarations that are just as it would have written them.
-func (e *editor) keepOutput(after *drawing) {
+func (e *editor) keepOutput(after *drawing, edit Edit) {
 	if after == nil {
 		return
 	}
 	was, is := e.declarations(), after.declarations()
-	if e.card.Node.Key("output") == nil && len(is) > len(was) {
-		// A schema of the new field alone would hide the others.
+	if e.card.Node.Key("output") == nil && (len(is) > len(was) || edit.Node == resultKey && edit.Op == "connect") {
+		// The whole result is declared, since a schema of the new field alone would hide the others.
 		clear(was)
 	}
 	for _, slot := range slices.Concat(e.byKey[resultKey].Slots, after.byKey[resultKey].Slots) {

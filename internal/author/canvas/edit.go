@@ -60,7 +60,7 @@ func Apply(base *catalog.Snapshot, path, text string, edit Edit) (string, error)
 	case "add":
 		// The result is as it was.
 	default:
-		e.keepOutput(after)
+		e.keepOutput(after, edit)
 	}
 	return string(e.text), e.err
 }
