@@ -32,15 +32,18 @@ func (r *run) prepareInput() (map[string]any, *skill.Error) {
 	var input map[string]any
 	var failure *skill.Error
 	if callee := r.Graph.Root.Callee; callee != nil {
-		input, r.inputFiles, failure = r.prepare(callee.ID, callee.Input, plain.(map[string]any), callee.DropExtra)
+		input, r.inputFiles, failure = r.prepare(nil, callee.ID, callee.Input, plain.(map[string]any), callee.DropExtra)
 	} else {
-		input, r.inputFiles, failure = r.prepare("the plan", r.Graph.Plan.Input, plain.(map[string]any), false)
+		input, r.inputFiles, failure = r.prepare(nil, "the plan", r.Graph.Plan.Input, plain.(map[string]any), false)
 	}
 	return input, failure
 }
 
-// prepare makes a valid input of arguments. It also returns the headers of the files that it has read as rows.
-func (r *run) prepare(what string, takes *schema.Schema, given map[string]any, dropExtra bool) (map[string]any, headers, *skill.Error) {
+// prepare makes a valid input of a call's arguments, or the run's if call is nil. It also returns the headers of the files that
+// it has read as rows.
+func (r *run) prepare(
+	call *dag.Node, what string, takes *schema.Schema, given map[string]any, dropExtra bool,
+) (map[string]any, headers, *skill.Error) {
 	read, tables, failure := r.withTables(takes.Type(), given)
 	if failure != nil {
 		r.hide(takes, given)
@@ -54,7 +57,7 @@ func (r *run) prepare(what string, takes *schema.Schema, given map[string]any, d
 		return given, nil, r.badInput(what, problems)
 	}
 	r.hide(takes, input)
-	r.noteRows(tables, input)
+	r.noteRows(tables, input, call == nil || r.cardAround(call, nil) == nil)
 	return input, headersOf(tables), nil
 }
 
@@ -89,7 +92,7 @@ func (s *state) arguments() (uint64, error) {
 		if err != nil {
 			return 0, err
 		}
-		input, read, failure := r.prepare(callee.ID, callee.Input, given, trim || callee.DropExtra)
+		input, read, failure := r.prepare(s.node, callee.ID, callee.Input, given, trim || callee.DropExtra)
 		s.input = input
 		if failure != nil {
 			return 0, failure

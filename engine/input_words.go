@@ -19,10 +19,10 @@ const (
 	maxInputWord  = 100
 )
 
-// inputWords returns the values by which a search finds a run: those that its own calls were given, in order. They come from the
-// steps of a run that has stopped, since a value may prove to be sensitive only at a later step. The steps inside a card are left
-// out, since not everyone who can list the run may read them.
-func inputWords(steps []skill.StepResult) string {
+// inputWords returns the values by which a search finds a run: those that its own calls were given, in order, after the names of
+// the files that became their rows. They come from the steps of a run that has stopped, since a value may prove to be sensitive
+// only at a later step. The steps inside a card are left out, since not everyone who can list the run may read them.
+func (r *run) inputWords(steps []skill.StepResult) string {
 	var words []string
 	room := maxInputWords
 	var gather func(v any)
@@ -41,6 +41,11 @@ func inputWords(steps []skill.StepResult) string {
 			if room > 0 && !slices.Contains(words, word) {
 				words, room = append(words, word), room-utf8.RuneCountInString(word)-1
 			}
+		}
+	}
+	for _, file := range r.fileRows {
+		if file.isGiven {
+			gather(r.maskText(file.File))
 		}
 	}
 	for i := 0; i < len(steps) && room > 0; i++ {

@@ -147,7 +147,7 @@ func (s *state) shape(v any, err error) error {
 	}
 	if tables != nil {
 		s.orders.outputSource = ordersOf(tables)
-		s.run.noteRows(tables, v)
+		s.run.noteRows(tables, v, false)
 	}
 	// A caller's budget needs more than the size, which is all that has been measured of a response.
 	if s.last != nil && callee.Result == nil && s.last.size > 0 && !s.run.capped && tables == nil {

@@ -107,6 +107,14 @@ func (r *Result) HideInsides(mayAnswer func(Prompt) bool) {
 	r.WritesNotUndone, r.Irreversible = outerPaths(r.WritesNotUndone, cards), outerPaths(r.Irreversible, cards)
 }
 
+// HideInsides is that of Result. It leaves out the writes, since an Ending cannot tell which of them are inside cards.
+func (e *Ending) HideInsides() {
+	e.Batches, e.WritesNotUndone = outerBatches(e.Batches), nil
+	if e.outside != nil {
+		e.Warnings = e.outside.Warnings
+	}
+}
+
 func outerPaths(paths []string, cards map[string]string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {

@@ -373,6 +373,7 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 	}
 	r.inputFiles = head.InputFiles
 	for _, file := range head.InputRows {
+		file.isGiven = true
 		r.fileRows = append(r.fileRows, file.in(r.input))
 	}
 	r.executor, r.Trial = r.localExecutor(), how.Trial

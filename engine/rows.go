@@ -24,13 +24,16 @@ type fileRows struct {
 
 	source *table.Table
 	rows   []any
+	// isGiven says that the run or one of its own calls was given the file, and not a step inside a card.
+	isGiven bool
 }
 
 // noteRows remembers the files whose rows v holds.
-func (r *run) noteRows(tables []readTable, v any) {
+func (r *run) noteRows(tables []readTable, v any, isGiven bool) {
 	for _, read := range tables {
 		if !slices.ContainsFunc(r.fileRows, func(known *fileRows) bool { return known.source == read.Table }) {
 			file := &fileRows{File: read.fileName, Path: read.path, Columns: read.Columns, Numbers: read.Numbers, source: read.Table}
+			file.isGiven = isGiven
 			r.fileRows = append(r.fileRows, file.in(v))
 		}
 	}

@@ -26,6 +26,8 @@ type Report struct {
 	Started time.Time `json:"started"`
 	// DurationMS runs to the latest record.
 	DurationMS float64 `json:"duration_ms"`
+	// IdleMS is the part of that between an end of the run and the retry, resume or undo that took it up again.
+	IdleMS float64 `json:"idle_ms,omitempty"`
 	// Held says that a live process is driving the run.
 	Held  bool           `json:"held"`
 	Input map[string]any `json:"input,omitempty"`
@@ -153,6 +155,11 @@ type Ending struct {
 	} `json:"error"`
 	Undone          bool     `json:"undone"`
 	WritesNotUndone []string `json:"standing"`
+	Warnings        []string `json:"warnings"`
+	// Denied says that the run failed because a person said no. It is not known of a run of journal format 1.
+	Denied bool `json:"-"`
+
+	outside *skill.Outside
 }
 
 // Ending says how a run has ended. Unlike Show, it reads only the run's last record.
@@ -162,11 +169,15 @@ func (e *Engine) Ending(ctx context.Context, id string) (Ending, error) {
 		return Ending{}, err
 	}
 	var last struct {
-		End Ending `json:"end"`
+		End      Ending         `json:"end"`
+		Outside  *skill.Outside `json:"outside"`
+		Wordings wording.Stored `json:"wordings"`
 	}
 	if err := json.Unmarshal(line, &last); err != nil {
 		return Ending{}, damaged(id, err)
 	}
+	last.End.outside = last.Outside
+	last.End.Denied = last.End.Error.Code == skill.Forbidden && last.Wordings["error"].Has(wording.Denied, wording.DeniedBecause)
 	return last.End, nil
 }
 
@@ -218,6 +229,9 @@ type reportBuilder struct {
 }
 
 func (b *reportBuilder) add(rec record) {
+	if b.end != nil && b.end.Status.Ended() {
+		b.IdleMS += max(rec.AtMS-b.DurationMS, 0)
+	}
 	b.DurationMS = rec.AtMS
 	if rec.Answer != nil {
 		b.addAnswer(rec)

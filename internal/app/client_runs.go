@@ -51,6 +51,17 @@ func (c *Client) find(ctx context.Context, id string) (own bool, err error) {
 
 // Runs lists the runs that match the filter and that the client may see.
 func (c *Client) Runs(ctx context.Context, filter store.Filter) (*RunListing, error) {
+	return c.listVisible(ctx, filter, c.runReader().list)
+}
+
+// RunsWithProblems is Runs for those that failed, or that lately got past an error.
+func (c *Client) RunsWithProblems(ctx context.Context, filter store.Filter) (*RunListing, error) {
+	return c.listVisible(ctx, filter, c.runReader().listProblems)
+}
+
+type lister func(context.Context, store.Filter) (*RunListing, error)
+
+func (c *Client) listVisible(ctx context.Context, filter store.Filter, list lister) (*RunListing, error) {
 	if !c.seesOwnRuns() {
 		return &RunListing{Runs: []RunSummary{}}, nil
 	}
@@ -66,7 +77,7 @@ func (c *Client) Runs(ctx context.Context, filter store.Filter) (*RunListing, er
 	}
 	// Otherwise the list would tell which skills a card calls.
 	filter.OuterOnly = !c.readsCards()
-	return c.service.app.Runs(ctx, filter)
+	return list(ctx, filter)
 }
 
 // ShowRun reads a run's report from the journal. Only an admin gets the exchanges with models, since they contain the cards'

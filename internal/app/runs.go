@@ -32,11 +32,13 @@ type RunSummary struct {
 	FailedItems    int        `json:"failed_items,omitempty"`
 	DuplicateItems int        `json:"duplicate_items,omitempty"`
 	ErrorCode      skill.Code `json:"error_code,omitempty"`
+	// Denied says that the run failed because a person said no.
+	Denied bool `json:"denied,omitempty"`
 	// Undone is as in engine.Result, and WritesLeft counts the writes that the undo has not reversed. AddEndings sets them too.
 	Undone     bool `json:"undone,omitempty"`
 	WritesLeft int  `json:"writes_left,omitempty"`
 	// InputWords are the masked values that the run's own calls were given. Only AddInputs sets them.
-	InputWords string `json:"-"`
+	InputWords string `json:"input_words,omitempty"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -67,6 +69,10 @@ const maxMatch = 600
 
 // Runs lists the runs that the filter chooses.
 func (a *App) Runs(ctx context.Context, filter store.Filter) (*RunListing, error) {
+	return a.runReader().list(ctx, filter)
+}
+
+func (a *App) listRuns(ctx context.Context, filter store.Filter) (*RunListing, error) {
 	e, err := a.journal()
 	if err != nil {
 		return nil, err
@@ -108,33 +114,6 @@ func (a *App) ExplainRun(ctx context.Context, id string) (*engine.Report, error)
 		return nil, err
 	}
 	return report, a.system.Engine.WarnOfMissedEvents(ctx, report, a.system.Snapshot().Config, func(string) bool { return true })
-}
-
-// AddEndings says what went wrong in each run of a listing that has ended. It passes over a run that cannot be read.
-func (a *App) AddEndings(ctx context.Context, listing *RunListing) {
-	for i, run := range listing.Runs {
-		if run.Ended.IsZero() {
-			continue
-		}
-		ending, _ := a.system.Engine.Ending(ctx, run.RunID)
-		if run.Status == store.Failed {
-			listing.Runs[i].ErrorCode = ending.Error.Code
-		}
-		if ending.Undone {
-			listing.Runs[i].Undone, listing.Runs[i].WritesLeft = true, len(ending.WritesNotUndone)
-		}
-		for _, totals := range ending.Batches {
-			listing.Runs[i].FailedItems += totals.Failed
-			listing.Runs[i].DuplicateItems += totals.Duplicates
-		}
-	}
-}
-
-// AddInputs sets the InputWords of each run of a listing that has stopped. It passes over a run that cannot be read.
-func (a *App) AddInputs(ctx context.Context, listing *RunListing) {
-	for i, run := range listing.Runs {
-		listing.Runs[i].InputWords, _ = a.system.Engine.Store.InputWords(ctx, run.RunID)
-	}
 }
 
 // ResumeRun goes on with a run, after acting on how.Answer if there is one. It sets how.Snapshot.

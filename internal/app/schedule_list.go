@@ -58,6 +58,7 @@ func (a *App) Schedules(ctx context.Context) (*ScheduleListing, error) {
 		}
 		if len(runs) > 0 {
 			summary.Last = new(summarizeRun(runs[0]))
+			a.runReader().addEnding(ctx, summary.Last)
 		}
 		listing.Schedules = append(listing.Schedules, summary)
 	}

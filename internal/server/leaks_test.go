@@ -240,13 +240,20 @@ func (a *audit) otherRoutes() {
 
 // listings reads every route that takes no id, so a new one is audited without being named here.
 func (a *audit) listings() {
+	// The bot itself gave the other user's data as an input, while it acted for that user.
+	const detailed = "/v1/runs?details=true&waits=true&limit=200"
+	a.absent("the rival's runs", a.as("rival", "GET "+detailed, "").is(200).text, a.secret, a.sensitive, a.theirs)
+	paths := []string{detailed + "&user="}
 	for _, listing := range new(Server).routes() {
-		if listing.method != "GET" || strings.Contains(listing.path, "{") {
-			continue
+		if listing.method == "GET" && !strings.Contains(listing.path, "{") {
+			paths = append(paths, listing.path)
 		}
-		r := a.as("bot", "GET "+listing.path, "")
+	}
+	a.as("bot", "GET "+paths[0], "").is(200, "input_words", `!"next"`)
+	for _, path := range paths {
+		r := a.as("bot", "GET "+path, "")
 		a.absent(r.asked, r.text, a.secret, a.sensitive, a.theirs)
-		r = a.as("admin", "GET "+listing.path, "")
+		r = a.as("admin", "GET "+path, "")
 		a.absent(r.asked, r.text, a.secret, a.sensitive)
 	}
 }

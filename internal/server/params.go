@@ -90,7 +90,10 @@ func runFilters() []param {
 		newParam("query", "user", "string", "The end user's id"),
 		newParam("query", "session", "string", "The conversation"),
 		newParam("query", "title", "string", "The id of the skill that was called, or the request"),
-		newParam("query", "match", "string", "Words that must each be part of the title, caller, end user, session, id or input"),
+		newParam("query", "match", "string", "Words that must each be part of the title, caller, end user, session, id or input; "+
+			"or the whole key of an awaited event"),
+		newParam("query", "problems", "boolean", "Only the runs that failed, and those of the latest 500 with warnings or a write in doubt"),
+		newParam("query", "details", "boolean", "Give each run's input in words, and say what went wrong in it"),
 		newParam("query", "waits", "boolean", "Say what each waiting run waits for, which takes reading it"),
 		newParam("query", "skill", "string", "The id of a skill that the run reached"),
 		newParam("query", "since", "string", "The earliest start: how long ago, such as 7d, or a date or time, by default in UTC"),

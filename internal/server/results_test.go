@@ -35,6 +35,40 @@ result: {found: '${{ map(steps.rows, {zone: .zone, city: .city}) }}'}
 	s.as("owner", "GET "+run, "").is(200, `"columns":[["zone","city"],["zone","margin","city"]]`, `"files":false`)
 }
 
+func TestAListTellsWhatWentWrongButNotInsideACard(t *testing.T) {
+	t.Parallel()
+	s := start(t, siteOptions{files: `-- shop/weigh.yaml --
+name: weigh
+description: Weighs.
+input: {properties: {kg: {type: integer}}}
+checks: [{if: input.kg > 1, fail: Too heavy.}]
+handler: {value: 1}
+-- shop/load.yaml --
+name: load
+description: Loads.
+input: {properties: {van: {type: string}}}
+handler: {workflow: {steps: [{skill: weigh, for_each: [1, 7001, 7002], with: {kg: '${{ item }}'}, on_error: continue}]}}
+result: loaded
+`})
+	const plan = `{"plan": "steps: [{skill: shop.weigh, for_each: [1, 2], with: {kg: '${{ item }}'}, on_error: continue}]"}`
+	batch := s.as("bot", "POST /v1/runs", plan).is(200, `"succeeded"`).run()
+	s.call("bot", "shop.weigh", `{"kg": 9}`).is(200, `"failed"`)
+	s.call("bot", "shop.weigh", `{"kg": 0}`).is(200, `"succeeded"`)
+	s.call("bot", "shop.load", `{"van": "blue"}`).is(200, `"succeeded"`)
+
+	const list = "GET /v1/runs?details=true"
+	s.as("owner", list, "").is(200, `"failed_items":2`, `"failed_items":1`, `"input_words":"blue"`, "!700")
+	s.as("bot", list, "").is(200, `!"failed_items":2`, `"failed_items":1`, `"input_words":"blue"`)
+	s.as("owner", list+"&problems=true", "").is(200, "shop.load", `"input_words":"9"`, "plan:", `!"input_words":"0"`)
+	s.as("owner", list+"&problems=true&status=succeeded", "").is(200, "shop.load", `!"failed"`)
+	next := s.as("owner", list+"&problems=true&limit=2", "").is(200, "!plan:").field("next")
+	s.as("owner", list+"&problems=true&limit=2&cursor="+next, "").is(200, "plan:", "!shop.load", `!"next"`)
+
+	s.as("bot", "GET "+batch, "").is(200, "!idle_ms")
+	s.as("bot", "POST "+batch+"/retry", "{}").is(200)
+	s.as("bot", "GET "+batch, "").is(200, `"idle_ms":`)
+}
+
 func TestACardsRulesKeepItsInsides(t *testing.T) {
 	t.Parallel()
 	s := start(t, siteOptions{files: `-- shop/lend.yaml --
@@ -75,6 +109,8 @@ events: {knock: {data: {required: [loud], properties: {loud: {type: boolean}}}}}
 	s.as("bot", "GET "+own, "").is(200, `"send":{}`)
 	s.as("bot", "GET /v1/runs?waits=true", "").is(200, `"event":"knock"`, "!door")
 	s.as("owner", "GET /v1/runs?waits=true&caller=bot", "").is(200, `"key":"door"`)
+	s.as("owner", "GET /v1/runs?match=door&caller=bot", "").is(200, "shop.listen", "!plan: one")
+	s.as("bot", "GET /v1/runs?match=door", "").is(200, `"runs":[]`)
 	s.as("bot", "POST "+own+"/send", `{"step": "listen/one", "data": {"loud": true}}`).is(403)
 }
 

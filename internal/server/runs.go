@@ -120,7 +120,14 @@ func listRuns(x *exchange) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing, err := x.client.Runs(x.r.Context(), filter)
+	list := x.client.Runs
+	if get("problems") == "true" {
+		list = x.client.RunsWithProblems
+	}
+	listing, err := list(x.r.Context(), filter)
+	if err == nil && get("details") == "true" {
+		x.client.AddDetails(x.r.Context(), listing)
+	}
 	if err == nil && get("waits") == "true" {
 		x.client.AddWaits(x.r.Context(), listing)
 	}

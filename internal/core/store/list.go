@@ -23,6 +23,8 @@ type Filter struct {
 	// Match holds words, each of which must be part of the run's title, caller, end user, session, id or input words. The case of
 	// ASCII letters does not count. No index serves it, so it reads the runs that the other fields choose until the page is full.
 	Match string
+	// Awaiting chooses the runs that wait for an event of any of these topics.
+	Awaiting []Topic
 	// Since and Until choose the runs that started at or after the one, and before the other.
 	Since, Until time.Time
 	// Before is the id of the last run of the page before.
@@ -75,6 +77,13 @@ func (f Filter) query() (string, []any) {
 			match(column, value, "")
 		} else {
 			match(column, value, column+" = ? AND "+column+" <> '"+common+"'", value)
+		}
+	}
+	if len(f.Awaiting) > 0 {
+		places := strings.Repeat(", ?", len(f.Awaiting))[len(", "):]
+		terms, indexed = append(terms, "id IN (SELECT run FROM waits WHERE topic IN ("+places+"))"), true
+		for _, topic := range f.Awaiting {
+			args = append(args, topic.id())
 		}
 	}
 	if f.Orphaned {
