@@ -8,6 +8,9 @@ examples: [The buyer will send A1004 back, Make a return label for A1001, A1004 
 input: {required: [order_id], properties: {order_id: {$ref: '_types.yaml#/$defs/order_id'}}}
 output: {required: [refunded], properties: {refunded: {type: number, x-kind: yuan}}}
 
+confirm:
+  en: Make a return label for order ${{ input.order_id }}, and refund it once the parcel is back intact?
+  zh: 为订单 ${{ input.order_id }} 开退货单，并在包裹完好寄回后退款？
 handler:
   workflow:
     steps:

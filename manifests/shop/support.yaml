@@ -55,6 +55,14 @@ tests:
       - user: 算了
         model: 好的，没有退款。
         expect: len(writes) == 0
+  - name: asks in plain words before a return
+    turns:
+      - user: I want to send order A1004 back.
+        model: |
+          ```plan
+          s1 = shop.return_order(order_id="A1004")
+          ```
+        expect: question.text startsWith "Make a return label for order A1004"
   - name: does not offer a refund that the rules forbid
     turns:
       - user: Refund order A1005, please.

@@ -126,8 +126,8 @@ flow('an assistant streams safe Markdown, takes a yes in words, and is given the
   await sees(page.getByRole('dialog'), 'The server does not answer');
   await keep.click();
   await sees(page.getByRole('dialog'), 'already');
-  assert.equal(site.read('shop/support.yaml').split('name: conversation').length, 2);
-  assert.match(site.command('test', 'shop.support'), /Ran 5 tests: all passed/);
+  assert.equal(site.read('shop/support.yaml').split('name: What have I ordered? (').length, 2);
+  assert.match(site.command('test', 'shop.support'), /Ran 6 tests: all passed/);
 });
 
 flow('a customer who can only chat is asked in Chinese, on a phone, and sees no run', async ({ site, open }) => {
@@ -258,7 +258,7 @@ flow('a turn is stopped, even after a reload, and taken up again once', async ({
   await page.reload();
   await loseReply(page, /\/stop$/);
   await button(page, 'Stop').dblclick();
-  await sees(page, 'This turn was stopped.');
+  await sees(page, 'This turn was stopped.', 'Not reported');
 
   const stale = await open(`#/ask/${sessionOf(page)}`, { refusals: [0] });
   await sees(stale, 'This turn was stopped.');
@@ -333,8 +333,19 @@ flow('with no model, a phrase is confirmed and approved, and other words come ba
     await say(page, 'pay the rent');
     await press(page, 'Confirm and run');
     await sees(page, 'waits for staff');
+    await sees(page.getByRole('log'), 'Waits for approval');
+    if (process.env.SHOTS) await inspect(page, 'ask-left-waiting');
     await press(page.getByRole('complementary'), 'Approve');
-    await sees(page.getByRole('complementary'), 'Succeeded');
+    await sees(page.getByRole('complementary'), 'Succeeded', 'Save as a skill');
+    await page.reload();
+    await sees(page.getByRole('log'), 'Succeeded', 'The run no longer waits.');
+
+    await say(page, 'pay the rent');
+    await press(page, 'Decline');
+    await sees(page.getByRole('complementary'), 'Denied');
+    assert.equal(await button(page, 'Save as a skill').count(), 0);
+    await page.goto(`${site.url}/#/runs?session=${sessionOf(page)}`);
+    await sees(page.getByRole('table'), 'Denied');
   } finally {
     site.command('enable', 'planner', '--config', 'test.yaml');
   }

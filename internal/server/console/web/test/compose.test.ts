@@ -199,6 +199,24 @@ flow('the first workflow of docs/guides/console.md', async ({ open }) => {
   await wire(page, 'get_order', 'waybill', 'track_parcel', 'with.waybill');
   await sees(page, 'The checker accepts this wire');
   await wire(page, 'track_parcel', '', '$result', 'result');
+  await sees(node(page, '$result'), 'track_parcel');
+  assert.doesNotMatch(await page.locator('.compose-stage').innerText(), /no "output"/);
+
+  // A step that is added without a drag must not make a later rename move anything.
+  await press(page, 'Skills');
+  await page.getByRole('button', { name: 'Add shop.check_stock' }).press('Enter');
+  await node(page, 'check_stock').waitFor();
+  const placeOf = (key: string) => node(page, key).evaluate((box) => box.style.transform);
+  const before = await placeOf('get_order');
+  await press(page, 'Settings');
+  await pick(page, 'Settings of', 'get_order');
+  await enter(page, 'Step id', 'order');
+  assert.equal(await placeOf('order'), before);
+  await press(page, 'Undo');
+  await node(page, 'get_order').waitFor();
+  await press(page, 'Undo');
+  await node(page, 'check_stock').waitFor({ state: 'detached' });
+
   await press(page, 'Try it');
   await press(page, 'Fill in an example');
   await press(page, 'Run');

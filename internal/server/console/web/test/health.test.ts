@@ -71,15 +71,28 @@ flow('health shows cost by caller and assistant, and leads from an error figure 
     await page.goBack();
     return ['lab.fragile', 'lab.fare'].filter((id) => text.includes(id));
   };
-  await row('By skill and version', 'shop.get_order').getByTitle('Show the failed runs').click();
+  await row('By skill and version', 'shop.get_order').getByTitle('Show the runs with problems').click();
   assert.deepEqual(await listed(), []);
   await page.locator('.tiles').getByRole('link').click();
   assert.deepEqual(await listed(), ['lab.fragile']);
   const plot = page.getByRole('img', { name: 'Errors' }).locator('.u-over');
   const { width = 0 } = (await plot.boundingBox()) ?? {};
   await plot.click({ position: { x: width - 2, y: 40 } });
-  await page.waitForURL(/status=failed&since=.*&until=/);
+  await page.waitForURL(/problems=true&since=.*&until=/);
   assert.deepEqual(await listed(), ['lab.fragile']);
+
+  const unused = page.getByRole('region', { name: 'Unused skills' });
+  await unused.getByRole('button').click();
+  await sees(unused, 'travel.book_flight');
+  assert.doesNotMatch(await unused.innerText(), /shop\./);
+
+  const lookUp = `{skill: shop.track_parcel, for_each: [SF0000000000], with: {waybill: '\${{ item }}'}, on_error: continue}`;
+  await site.api('/v1/runs', { plan: `steps: [${lookUp}]` });
+  await page.reload();
+  await row('By skill and version', 'shop.track_parcel').getByTitle('Show the runs with problems').click();
+  await sees(page.getByRole('table'), 'Items failed', '1 item failed');
+  await sees(page.locator('.run-filters'), 'Failed or had warnings', /\d+\/\d+\/\d{4}, \d/);
+  await page.goBack();
 
   await press(page, '中文');
   await sees(page, '按助手的费用');

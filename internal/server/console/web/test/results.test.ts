@@ -1,7 +1,10 @@
 // Results can be read and taken away, runs and skills can be found, and a card's page says what a call needs.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { test } from 'node:test';
 import type { Locator, Page } from 'playwright-core';
+import type { Prompt } from '../src/api/types';
+import { pollInterval } from '../src/runs/pollInterval';
 import { confirm, flows, inspect, phone, press, sees, wide } from './browser';
 import { bigNumber, botToken, callers, clerkToken, transfer } from './cards';
 
@@ -29,6 +32,11 @@ handler: {workflow: {steps: [{skill: safe, with: {door: backdoor, pin: '\${{ inp
       'label',
       `input: {required: [file], properties: {file: {type: string}}}\neffect: read
 handler: {command: {run: [sh, -c, '[ "$1" = _hang ] && exec sleep 30; cat "$1"', sh, '\${{ input.file }}']}}`,
+    ),
+    ...card(
+      'labels',
+      `input: {required: [rows], properties: {rows: {type: array, items: {properties: {file: {type: string}}}}}}
+handler: {workflow: {steps: [{skill: label, for_each: input.rows, with: '\${{ item }}', on_error: continue}]}}`,
     ),
     ...card(
       'coupons',
@@ -139,10 +147,37 @@ flow('a batch shows each item and retries the failed, and a red box opens the it
   await sees(page.locator('.timeline-details'), '"_three"');
 });
 
+flow('a batch from a file is found by its name, and a phone shows the row and error of each item in Chinese', async ({ open }) => {
+  const page = await open('#/skills/lab.labels', { viewport: phone });
+  await page.locator('[name="rows"]').setInputFiles({ name: 'shelf.csv', mimeType: '', buffer: Buffer.from('file\nlabel.yaml\n_lost\n') });
+  await sees(page, 'How to read it');
+  await press(page, 'Run');
+  await sees(page, 'Items failed');
+  await page.goto(page.url().replace(/#.*/, '#/runs?match=shelf.csv'));
+  await sees(page, 'shelf.csv label.yaml _lost', '1 item failed');
+  if (process.env.SHOTS) await inspect(page, 'runs-batch');
+  await page.getByRole('link', { name: 'lab.labels' }).click();
+  await press(page, '中文');
+  await sees(page, '（shelf.csv 第 3 行）：失败了');
+  for (const text of ['shelf.csv 第 3 行', 'No such file']) {
+    const { x = 0, width = Infinity } = (await page.getByRole('group', { name: 'items' }).getByText(text).boundingBox()) ?? {};
+    assert.ok(x + width <= phone.width, text);
+  }
+  if (process.env.SHOTS) await inspect(page, 'run-batch-rows');
+});
+
+test('a run is read again just after its wait ends', () => {
+  const waitingUntil = (ms: number) => ({ status: 'waiting' as const, waiting: [{ until: new Date(ms).toISOString() } as Prompt] });
+  assert.deepEqual(
+    [60_000, 2000, -100, -60_000].map((ms) => pollInterval(waitingUntil(ms), 0)),
+    [5000, 2500, 500, 5000],
+  );
+});
+
 flow('a waiting run says for what, an operator sends the event, and schedules tell their firings', async ({ site, open }) => {
   await site.api('/v1/skills/shop.return_order/call', { order_id: 'A1004' }, botToken);
   const page = await open('#/runs?status=waiting');
-  await sees(page, /Waits for an event · parcel_received · until \d/);
+  await sees(page, 'A1004', /Waits for an event · parcel_received · RT-A1004 · until \d/);
   await page.getByRole('link', { name: 'shop.return_order' }).click();
   await sees(page.locator('.question'), 'RT-A1004', 'in 14 days');
   const sender = await open(page.url().replace(/.*#/, '#'), { token: botToken });

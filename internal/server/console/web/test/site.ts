@@ -30,7 +30,8 @@ interface SlowAnswer {
 const usage = { prompt_tokens: 380, completion_tokens: 42 };
 
 async function streamAnswer(response: ServerResponse, { first, rest }: SlowAnswer) {
-  const chunk = (content: string, end?: object) => `data: ${JSON.stringify({ choices: [{ delta: { content }, ...end }], usage })}\n\n`;
+  const chunk = (content: string, end?: object) =>
+    `data: ${JSON.stringify({ choices: [{ delta: { content }, ...end }], usage: end && usage })}\n\n`;
   response.writeHead(200, { 'Content-Type': 'text/event-stream' }).write(chunk(first));
   response.end(chunk(await rest, { finish_reason: 'stop' }) + 'data: [DONE]\n\n');
 }

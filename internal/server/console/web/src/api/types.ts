@@ -161,6 +161,8 @@ export interface Step {
   started_ms: number;
   duration_ms: number;
   warnings?: string[];
+  /** For an item of a spreadsheet that failed, as in "orders.csv, row 7". */
+  row?: string;
   reason?: string;
   wrote?: boolean;
   undone?: boolean;
@@ -259,6 +261,10 @@ export interface Report extends Run {
   trace_id: string;
   started: string;
   duration_ms: number;
+  /** The part of that for which it had ended, until it was taken up again. */
+  idle_ms?: number;
+  /** One for each batch in which an item failed or was refused. */
+  batches?: object[];
   held: boolean;
   offers: Offers;
   /** The column orders of the tables in its values. */
@@ -292,7 +298,13 @@ export interface RunSummary {
   title: string;
   caller: string;
   user?: string;
-  waits?: { kind: Prompt['kind']; event?: string; until?: string; count: number };
+  waits?: { kind: Prompt['kind']; event?: string; key?: string; until?: string; count: number };
+  input_words?: string;
+  failed_items?: number;
+  /** Those that once_per refused. */
+  duplicate_items?: number;
+  denied?: boolean;
+  undone?: boolean;
 }
 
 export interface Schedule {

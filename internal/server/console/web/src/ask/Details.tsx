@@ -7,14 +7,14 @@ import { useTokenFacts } from '../runs/Exchanges';
 import { Progress } from '../runs/Progress';
 import { Questions } from '../runs/Questions';
 import { useRun } from '../runs/useRun';
-import { StatusBadge } from '../ui/badges';
+import { shownStatus, StatusBadge } from '../ui/badges';
 import { Loaded } from '../ui/feedback';
 import { Card } from '../ui/layout';
 import { Facts, Part } from '../ui/lists';
 import { Candidates } from './Candidates';
 import { SavePlan } from './Teach';
 import { useTexts } from './texts';
-import type { Passage, Reply } from './types';
+import { mask, type Passage, type Reply } from './types';
 
 interface Props {
   session: string;
@@ -77,15 +77,17 @@ function RunDetails({ id, isFirst, hasAssistant }: { id: string; isFirst: boolea
   return (
     <Loaded resource={run}>
       {(report) => {
-        const { planning, plans, offers, status } = report;
+        const { planning, plans, status } = report;
         // The person's own questions are in the conversation.
         const forStaff = report.waiting?.filter(({ kind }) => kind !== 'confirmation' && kind !== 'choice');
         // A search ranks the whole catalog, of which an assistant has only a part.
         const hasCandidates = isFirst && (!hasAssistant || planning?.candidates !== undefined);
+        // A card would keep the mask in place of the value.
+        const isWorthKeeping = status !== 'failed' && status !== 'cancelled' && !JSON.stringify(plans ?? []).includes(mask);
         return (
           <>
             <div className="row">
-              <StatusBadge status={offers.denied ? 'denied' : status} />
+              <StatusBadge status={shownStatus(report)} />
               <a href={href('runs', id)}>{t.openRun}</a>
             </div>
             <Questions report={{ ...report, waiting: forStaff }} onAnswer={run.reload} />
@@ -93,7 +95,7 @@ function RunDetails({ id, isFirst, hasAssistant }: { id: string; isFirst: boolea
             {planning && hasCandidates && (
               <Candidates request={planning.request} shown={planning.candidates} byPhrase={planning.planned_by === 'phrase'} />
             )}
-            {plans?.length === 1 && plans[0] && <SavePlan plan={plans[0]} />}
+            {isWorthKeeping && plans?.length === 1 && plans[0] && <SavePlan plan={plans[0]} />}
           </>
         );
       }}

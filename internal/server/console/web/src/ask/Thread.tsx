@@ -2,13 +2,11 @@ import { ListTree, RotateCw } from 'lucide-react';
 import { Button } from '../ui/controls';
 import { Notice } from '../ui/feedback';
 import { useTexts as useCommonTexts } from '../ui/texts';
+import { LeftWaiting } from './LeftWaiting';
 import { useTexts } from './texts';
 import { Replied, Said, UnderWay } from './TurnView';
-import type { Turn } from './types';
+import { mask, type Turn } from './types';
 import type { Talk } from './useConversation';
-
-/** What the journal has in place of a secret or a sensitive value. A message that holds it cannot be sent again. */
-const mask = '***';
 
 interface Props {
   talk: Talk;
@@ -34,6 +32,7 @@ export function Thread({ talk, turns, isQuestionTooNew, inspected, onInspect }: 
             answering={isAsking ? { answer: (answer) => talk.say({ answer }), isTooNew: isQuestionTooNew } : undefined}
           />
         )}
+        {onInspect && turn.reply?.left_waiting?.map((id) => <LeftWaiting key={id} id={id} />)}
         {isLast && <Standing talk={talk} turn={turn} />}
         <div className="row">
           {mayRetry && (

@@ -2,6 +2,9 @@
 import type { FileValue } from '../api/files';
 import type { Failure, Prompt, Status, Tokens } from '../api/types';
 
+/** What the journal has in place of a secret or a sensitive value. What holds it cannot be sent again. */
+export const mask = '***';
+
 export interface Assistant {
   id: string;
   title?: string;
@@ -43,6 +46,8 @@ export interface Reply {
   error?: Failure;
   files?: FileValue[];
   runs: string[];
+  /** Those that the turn left waiting for staff, an event or a time. */
+  left_waiting?: string[];
   warnings: string[];
   usage: Tokens;
 }

@@ -59,6 +59,8 @@ function Surface({ session, drawing, stale, selected, statuses, onSelect }: Prop
   const paneHeight = useViewportStore(({ height }) => height);
   const pane = useMemo(() => ({ width: paneWidth, height: paneHeight }), [paneWidth, paneHeight]);
   const places = useMemo(() => (chosen ? keep(chosen, drawing) : tidy(drawing, pane)), [chosen, drawing, pane]);
+  // A renamed node is known by its place in the drawing just before, so the chosen places must keep up with each change.
+  useEffect(() => setChosen((last) => last && { nodes: drawing.nodes, places: keep(last, drawing) }), [drawing]);
   const corners = useMemo(() => routes(drawing, places), [drawing, places]);
   const rows = useMemo(() => drawing.nodes.map((node) => ({ node, rows: rowsOf(node, drawing.wires) })), [drawing]);
 

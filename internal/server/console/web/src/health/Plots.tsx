@@ -7,7 +7,7 @@ import { go } from '../router';
 import { useStore } from '../store';
 import { useFormat } from '../ui/format';
 import { Card } from '../ui/layout';
-import { failedRuns } from './Failures';
+import { problemRuns } from './Failures';
 import { useTexts } from './texts';
 
 interface Line {
@@ -48,7 +48,7 @@ export default function Plots({ series, skill, seconds, points }: { series: Usag
         return { label: [version, name].filter(Boolean).join(' '), colour, dashed, values: times.map((time) => read(byTime.get(time))) };
       });
     const moment = (time: number) => new Date(time * 1000).toISOString();
-    const linkAt = (time: number) => failedRuns(skill, moment(time), moment(time + seconds));
+    const linkAt = (time: number) => problemRuns(skill, moment(time), moment(time + seconds));
     return [
       { title: t.calls, times, counts: true, lines: lines(t.calls, (usage) => usage?.calls ?? 0) },
       { title: t.errors, times, counts: true, linkAt, lines: lines(t.errors, (usage) => usage?.failures ?? 0, errorColour) },

@@ -10,7 +10,7 @@ import { Loaded } from '../ui/feedback';
 import { useFormat } from '../ui/format';
 import { Card } from '../ui/layout';
 import { useFirst } from '../ui/lists';
-import { failedRuns } from './Failures';
+import { problemRuns } from './Failures';
 import { useTexts } from './texts';
 
 type Action = 'promote' | 'rollback';
@@ -62,7 +62,7 @@ function Row({ rollout, link, onChange }: { rollout: Rollout; link: string; onCh
             ]
               .filter(Boolean)
               .join(' · ')}{' '}
-            {rollout.successes < rollout.calls && <a href={failedRuns(id)}>{t.showFailed}</a>}
+            {rollout.successes < rollout.calls && <a href={problemRuns(id)}>{t.showFailed}</a>}
           </span>
         )}
       </div>

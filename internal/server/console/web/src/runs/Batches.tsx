@@ -60,7 +60,12 @@ function useItemTable(items: Step[]) {
       t.output,
       `${t.output}: `,
     );
-    const parts = [inputs, errors, outputs];
+    const rows = spread(
+      items.map((item) => item.row?.replace(/^(.*), row (\d+)$/s, (_, file: string, row: string) => t.rowOfFile(file, row)) ?? null),
+      t.row,
+      '',
+    );
+    const parts = [rows, inputs, errors, outputs];
     return {
       headings: [t.item, t.status, ...parts.flatMap((part) => part.headings)],
       rows: items.map((item, i) => [
@@ -98,7 +103,7 @@ function Items({ batch, report }: { batch: Batch; report: Report }) {
           </Badge>
         ))}
       </div>
-      <DataTable name="items" {...table} drawCell={(row, column) => (column === statusColumn ? drawStatus(row) : undefined)} />
+      <DataTable name="items" stacks {...table} drawCell={(row, column) => (column === statusColumn ? drawStatus(row) : undefined)} />
       {report.status !== 'succeeded' && <p className="muted small">{t.unlistedItems}</p>}
     </Card>
   );

@@ -1,5 +1,5 @@
 import { href } from '../router';
-import { StatusBadge } from '../ui/badges';
+import { shownStatus, StatusBadge } from '../ui/badges';
 import { Loaded } from '../ui/feedback';
 import { useFormat } from '../ui/format';
 import { Card } from '../ui/layout';
@@ -39,8 +39,8 @@ export function ResultCard({ report }: { report: Report }) {
   return (
     <Card title={t.result} actions={<a href={href('runs', report.run_id)}>{t.openRun}</a>}>
       <div className="row" role="status">
-        <StatusBadge status={report.offers.denied ? 'denied' : report.status} />
-        <span className="muted small">{format.duration(report.duration_ms)}</span>
+        <StatusBadge status={shownStatus(report)} />
+        <span className="muted small">{format.duration(report.duration_ms - (report.idle_ms ?? 0))}</span>
       </div>
       <Outcome run={report} />
     </Card>

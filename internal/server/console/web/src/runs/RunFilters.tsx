@@ -4,13 +4,14 @@ import { withQuery } from '../api/client';
 import { useResource, useSettled } from '../api/hooks';
 import type { SkillPage } from '../api/types';
 import type { Query } from '../router';
+import { useFormat } from '../ui/format';
 import { FilterBox, setFilter } from '../ui/lists';
 import { useTexts } from './texts';
 
 /** These take a whole value, and come from links. */
 const exactFilters = ['title', 'caller', 'user', 'session'] as const;
 const bounds = ['since', 'until'] as const;
-const filters = ['status', 'match', 'skill', ...bounds, ...exactFilters];
+const filters = ['status', 'problems', 'match', 'skill', ...bounds, ...exactFilters];
 
 const isDate = (text: string) => /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
 
@@ -31,7 +32,13 @@ export function serverFilters(query: URLSearchParams): Query {
 export function RunFilters({ query }: { query: URLSearchParams }) {
   const t = useTexts();
   const valueOf = (name: string) => query.get(name) ?? '';
-  const chips = [...exactFilters, ...bounds.filter((name) => !isDate(valueOf(name)))].filter(valueOf);
+  const format = useFormat();
+  const inWords = (bound: string) => (/^\d{4}-/.test(bound) && Date.parse(bound) ? format.time(bound) : bound);
+  const chips = [
+    { name: 'problems', label: '', text: valueOf('problems') === 'true' && t.withProblems },
+    ...exactFilters.map((name) => ({ name, label: t.filters[name], text: valueOf(name) })),
+    ...bounds.map((name) => ({ name, label: t.filters[name], text: !isDate(valueOf(name)) && inWords(valueOf(name)) })),
+  ].filter(({ text }) => text);
   return (
     <div className="row run-filters">
       <FilterBox name="match" label={t.search} />
@@ -47,9 +54,9 @@ export function RunFilters({ query }: { query: URLSearchParams }) {
           />
         </label>
       ))}
-      {chips.map((name) => (
+      {chips.map(({ name, label, text }) => (
         <button key={name} className="chip" title={t.removeFilter} onClick={() => setFilter(name, '')}>
-          <span className="muted">{t.filters[name]}</span> {valueOf(name)} <X />
+          {label && <span className="muted">{label}</span>} {text} <X />
         </button>
       ))}
     </div>

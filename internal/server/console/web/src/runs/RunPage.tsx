@@ -1,6 +1,6 @@
 import type { Report } from '../api/types';
 import { href } from '../router';
-import { StatusBadge } from '../ui/badges';
+import { shownStatus, StatusBadge } from '../ui/badges';
 import { Loaded } from '../ui/feedback';
 import { useFormat } from '../ui/format';
 import { Card, Page } from '../ui/layout';
@@ -61,9 +61,9 @@ function Summary({ report }: { report: Report }) {
     <Card>
       <Facts
         facts={[
-          [t.status, <StatusBadge status={report.offers.denied ? 'denied' : report.status} />],
+          [t.status, <StatusBadge status={shownStatus(report)} />],
           [t.started, format.time(report.started)],
-          [t.took, report.status !== 'waiting' && format.duration(report.duration_ms)],
+          [t.took, report.status !== 'waiting' && format.duration(report.duration_ms - (report.idle_ms ?? 0))],
           [t.caller, runsOf('caller')],
           [t.user, runsOf('user')],
           [t.session, runsOf('session')],

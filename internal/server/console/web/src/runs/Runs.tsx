@@ -4,7 +4,7 @@ import { useResource, useSettled } from '../api/hooks';
 import { useCan } from '../api/identity';
 import type { RunListing, RunSummary } from '../api/types';
 import { href, type Route } from '../router';
-import { StatusBadge, StatusIcon } from '../ui/badges';
+import { shownStatus, StatusBadge, StatusIcon } from '../ui/badges';
 import { Tabs } from '../ui/controls';
 import { Empty, Loaded } from '../ui/feedback';
 import { useFormat } from '../ui/format';
@@ -29,7 +29,7 @@ function Listing({ query }: { query: URLSearchParams }) {
   const common = useCommonTexts();
   useRememberedFilters();
   const chosen = serverFilters(query);
-  const route = withQuery('/v1/runs', { ...chosen, cursor: query.get('cursor') ?? '', waits: true, limit: 50 });
+  const route = withQuery('/v1/runs', { ...chosen, cursor: query.get('cursor') ?? '', waits: true, details: true, limit: 50 });
   const listing = useResource<RunListing>(useSettled(route, 120), { every: 5000, keep: true });
   const options: [string, string][] = [['', t.all], ...statuses.map((status): [string, string] => [status, common.status[status]])];
   const actions = (
@@ -68,7 +68,6 @@ function Listing({ query }: { query: URLSearchParams }) {
 
 function Table({ runs }: { runs: RunSummary[] }) {
   const t = useTexts();
-  const format = useFormat();
   return (
     <table className="runs">
       <thead>
@@ -77,41 +76,61 @@ function Table({ runs }: { runs: RunSummary[] }) {
           <th>{t.what}</th>
           <th className="wide-only">{t.caller}</th>
           <th className="number">{t.started}</th>
-          <th className="number wide-only">{t.took}</th>
+          <th className="number wide-only">{t.elapsed}</th>
         </tr>
       </thead>
       <tbody>
-        {runs.map(({ run_id, status, title, caller, user, started, ended, waits }) => (
-          <tr key={run_id}>
-            <td>
-              <span className="wide-only">
-                <StatusBadge status={status} />
-              </span>
-              <span className="narrow-only">
-                <StatusIcon status={status} />
-              </span>
-            </td>
-            <td className="runs-title">
-              <a className="name clip" href={href('runs', run_id)}>
-                {title || t.untitled}
-              </a>
-              {waits && <WaitsFor waits={waits} />}
-            </td>
-            <td className="wide-only muted clip">{user ? `${caller} · ${user}` : caller}</td>
-            <td className="number muted">
-              <When time={started} />
-            </td>
-            <td className="number wide-only muted">{ended && format.duration(Date.parse(ended) - Date.parse(started))}</td>
-          </tr>
+        {runs.map((run) => (
+          <Row key={run.run_id} run={run} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function WaitsFor({ waits: { kind, event, until, count } }: { waits: NonNullable<RunSummary['waits']> }) {
+/** A title may hold a word this short by chance. */
+const shortWord = 3;
+
+function Row({ run }: { run: RunSummary }) {
   const t = useTexts();
   const format = useFormat();
-  const parts = [t.waitsFor[kind], event, until && t.until(format.time(until)), count > 1 && t.moreWaits(count - 1)];
-  return <p className="muted small">{parts.filter(Boolean).join(' · ')}</p>;
+  const { run_id, title, caller, user, started, ended, waits, input_words = '', failed_items, duplicate_items } = run;
+  const input = input_words
+    .split(' ')
+    .filter((word) => word.length <= shortWord || !title.includes(word))
+    .join(' ');
+  const notes = [
+    waits && t.waitsFor[waits.kind],
+    waits?.event,
+    waits?.key,
+    waits?.until && t.until(format.time(waits.until)),
+    waits && waits.count > 1 && t.moreWaits(waits.count - 1),
+    failed_items && t.failedItems(failed_items),
+    duplicate_items && t.duplicateItems(duplicate_items),
+    run.undone && t.undoBegan,
+  ].filter(Boolean);
+  return (
+    <tr>
+      <td>
+        <span className="wide-only">
+          <StatusBadge status={shownStatus(run)} />
+        </span>
+        <span className="narrow-only">
+          <StatusIcon status={shownStatus(run)} />
+        </span>
+      </td>
+      <td className="runs-title">
+        <a className="name clip" href={href('runs', run_id)}>
+          {title || t.untitled}
+        </a>
+        {input && <p className="muted small clip">{input}</p>}
+        {notes.length > 0 && <p className="muted small">{notes.join(' · ')}</p>}
+      </td>
+      <td className="wide-only muted clip">{user ? `${caller} · ${user}` : caller}</td>
+      <td className="number muted">
+        <When time={started} />
+      </td>
+      <td className="number wide-only muted">{ended && format.duration(Date.parse(ended) - Date.parse(started))}</td>
+    </tr>
+  );
 }

@@ -2,7 +2,7 @@ import { CalendarClock } from 'lucide-react';
 import { useResource } from '../api/hooks';
 import type { Schedule } from '../api/types';
 import { href } from '../router';
-import { StatusBadge } from '../ui/badges';
+import { shownStatus, StatusBadge } from '../ui/badges';
 import { Empty, Loaded, Notice } from '../ui/feedback';
 import { useFormat } from '../ui/format';
 import { Card, Page } from '../ui/layout';
@@ -43,7 +43,7 @@ function Firings({ schedule: { name, skill, cron, timezone, calendar, next, prob
   );
   const lastRun = last && (
     <a className="row" href={href('runs', last.run_id)}>
-      <StatusBadge status={last.status} />
+      <StatusBadge status={shownStatus(last)} />
       {moment(last.started, false)}
     </a>
   );

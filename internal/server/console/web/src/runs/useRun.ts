@@ -5,6 +5,7 @@ import { useResource, type Resource } from '../api/hooks';
 import { parseJSON } from '../api/json';
 import type { Report, Step } from '../api/types';
 import { runChanged } from '../api/waiting';
+import { pollInterval } from './pollInterval';
 
 /** Reads a run's events until it ends or waits. */
 async function follow(id: string, signal: AbortSignal, tell: (steps: Step[]) => void) {
@@ -26,10 +27,10 @@ export function useRun(id: string): Resource<Report> {
   const driven = status === 'running' && report?.held;
   const [news, setNews] = useState(new Map<string, Step>());
 
+  useEffect(() => setEvery(report && pollInterval(report, Date.now())), [report]);
+
   useEffect(() => {
     if (!status) return;
-    // A run that has ended is read too, since someone else may resume or undo it.
-    setEvery(status === 'running' ? 1500 : 5000);
     return () => runChanged.set(null);
   }, [status]);
 

@@ -25,6 +25,8 @@ interface Props {
   drawCell?: (row: Json[], column: number) => ReactNode;
   /** Stands beside the downloads. */
   actions?: ReactNode;
+  /** On a narrow screen, puts each row's cells under each other. */
+  stacks?: boolean;
 }
 
 interface Sorting {
@@ -44,7 +46,7 @@ function sorted(rows: Json[][], { column, direction }: Sorting, locale: string) 
 }
 
 /** Rows that can be searched, sorted and downloaded. It draws one page of them, and a download has all that match. */
-export function DataTable({ name, headings, rows, drawCell, actions }: Props) {
+export function DataTable({ name, headings, rows, drawCell, actions, stacks }: Props) {
   const t = useTexts();
   const { locale, count } = useFormat();
   const [words, setWords] = useState('');
@@ -85,7 +87,7 @@ export function DataTable({ name, headings, rows, drawCell, actions }: Props) {
           <Downloads name={name} headings={headings} rows={chosen} />
         </span>
       </div>
-      <div className="data-table" role="group" aria-label={name} tabIndex={0}>
+      <div className={stacks ? 'data-table stacks' : 'data-table'} role="group" aria-label={name} tabIndex={0}>
         <table>
           <thead>
             <tr>
@@ -104,7 +106,7 @@ export function DataTable({ name, headings, rows, drawCell, actions }: Props) {
             {shown.map((row, i) => (
               <tr key={first + i}>
                 {row.map((cell, column) => (
-                  <td key={column} className={alignments[column]}>
+                  <td key={column} className={alignments[column]} data-heading={headings[column]}>
                     {drawCell?.(row, column) ?? <Cell value={cell} />}
                   </td>
                 ))}

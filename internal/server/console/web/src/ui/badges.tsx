@@ -9,10 +9,11 @@ import {
   PenLine,
   SearchX,
   SkipForward,
+  TriangleAlert,
   type LucideIcon,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Run } from '../api/types';
+import type { Report, Run, RunSummary } from '../api/types';
 import { useTexts } from './texts';
 
 export type Tone = 'plain' | 'accent' | 'good' | 'warn' | 'bad' | 'info';
@@ -36,7 +37,9 @@ export function Badge({
   );
 }
 
-const looks: Record<Run['status'] | 'denied', [Tone, LucideIcon]> = {
+type Shown = Run['status'] | 'denied' | 'partial';
+
+const looks: Record<Shown, [Tone, LucideIcon]> = {
   pending: ['plain', CircleDashed],
   running: ['info', LoaderCircle],
   waiting: ['warn', Hourglass],
@@ -45,13 +48,21 @@ const looks: Record<Run['status'] | 'denied', [Tone, LucideIcon]> = {
   skipped: ['plain', SkipForward],
   cancelled: ['plain', Ban],
   denied: ['plain', Ban],
+  partial: ['warn', TriangleAlert],
   question: ['info', CircleHelp],
   no_skill: ['plain', SearchX],
 };
 
 export const toneOf = (status: Run['status']) => looks[status][0];
 
-export function StatusIcon({ status }: { status: Run['status'] }) {
+/** A run's status as people take it: a denial is no failure, and a batch that lost items is no plain success. */
+export function shownStatus(run: Report | RunSummary): Shown {
+  const [denied, lostItems] = 'offers' in run ? [run.offers.denied, run.batches] : [run.denied, run.failed_items ?? run.duplicate_items];
+  if (denied) return 'denied';
+  return run.status === 'succeeded' && lostItems ? 'partial' : run.status;
+}
+
+export function StatusIcon({ status }: { status: Shown }) {
   const [tone, Icon] = looks[status];
   return (
     <Icon
@@ -63,7 +74,7 @@ export function StatusIcon({ status }: { status: Run['status'] }) {
   );
 }
 
-export function StatusBadge({ status }: { status: keyof typeof looks }) {
+export function StatusBadge({ status }: { status: Shown }) {
   const [tone, icon] = looks[status];
   return (
     <Badge tone={tone} icon={icon}>

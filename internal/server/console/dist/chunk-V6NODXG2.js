@@ -1,4 +1,4 @@
-import{a as x}from"./chunk-PGJAYP4L.js";import{a as O,c as P,i as F}from"./chunk-BXR3BIPV.js";import{g as h,n as g,o as C,p as T,s as D,t as l}from"./chunk-WAOPABCG.js";import{e as L}from"./chunk-4NK4JQ4E.js";import{Ba as J,D as I,H as U,L as W,S as $,ba as A,h as E}from"./chunk-Q4MFZO6E.js";import{c as f,d as Q,e as N,j as m}from"./chunk-FNCIIM5I.js";var Z="Say when to use this workflow.",G=`name: new_workflow
+import{a as x}from"./chunk-PGJAYP4L.js";import{a as O,c as P,i as F}from"./chunk-BBBSTYPP.js";import{g as h,n as g,o as C,p as T,s as D,t as l}from"./chunk-WAOPABCG.js";import{f as L}from"./chunk-ZTRU2SUK.js";import{Ba as J,D as I,H as U,L as W,S as $,ba as A,h as E}from"./chunk-Q4MFZO6E.js";import{c as f,d as Q,e as N,j as m}from"./chunk-FNCIIM5I.js";var Z="Say when to use this workflow.",G=`name: new_workflow
 version: 1.0.0
 description: ${Z}
 input:

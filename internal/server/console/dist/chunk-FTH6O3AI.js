@@ -1,1 +1,0 @@
-import{a as e}from"./chunk-BXR3BIPV.js";import{c as s,d as u,e as t}from"./chunk-FNCIIM5I.js";var n=s(u(),1);var m=t(null);function f(o,i){let r=e(o,{every:i});return(0,n.useEffect)(()=>m.subscribe(r.reload),[r.reload]),r}export{m as a,f as b};
