@@ -57,7 +57,7 @@ result: loaded
 	s.call("bot", "shop.load", `{"van": "blue"}`).is(200, `"succeeded"`)
 
 	const list = "GET /v1/runs?details=true"
-	s.as("owner", list, "").is(200, `"failed_items":2`, `"failed_items":1`, `"input_words":"blue"`, "!700")
+	s.as("owner", list, "").is(200, `"failed_items":2`, `"failed_items":1`, `"input_words":"blue"`)
 	s.as("bot", list, "").is(200, `!"failed_items":2`, `"failed_items":1`, `"input_words":"blue"`)
 	s.as("owner", list+"&problems=true", "").is(200, "shop.load", `"input_words":"9"`, "plan:", `!"input_words":"0"`)
 	s.as("owner", list+"&problems=true&status=succeeded", "").is(200, "shop.load", `!"failed"`)

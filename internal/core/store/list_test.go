@@ -112,3 +112,14 @@ func TestResolve(t *testing.T) {
 		wantErr(t, errOf(s.Resolve(ctx, prefix)), ErrNotFound)
 	}
 }
+
+func TestListFindsRunsByTheEventThatTheyAwait(t *testing.T) {
+	s := open(t, newDir(t))
+	for _, id := range []string{"1", "2"} {
+		l := begin(t, s, named(id))
+		_, _, err := l.Watch(t.Context(), Watch{Waits: []Wait{{Name: "wait", Topic: Topic{"paid", "order " + id}}}})
+		check(t, err)
+		check(t, l.Finish(t.Context(), Waiting, true))
+	}
+	equal(t, ids(t, s, Filter{Status: Waiting, Awaiting: []Topic{{"sent", "order 1"}, {"paid", "order 2"}}}), []string{"2"})
+}

@@ -37,6 +37,7 @@ func TestPostgres(t *testing.T) {
 		TestReplicasThatRaceStayExact, TestAnEventAndItsWaitNeverMissEachOther, goesOnBesideAStalledReplica,
 		TestAStopReachesOnlyTheLeaseThatItWasMeantFor, TestOneOfTheReplicasThatRaceGetsACheckLock,
 		TestCheckLocksAreTakenTogetherAndTellOfEarlierHolders, TestReplicasThatKnowACardByDifferentIDsStayExact,
+		TestListFindsRunsByTheEventThatTheyAwait, TestAnAgentThatHasNoConversationLeftIsKnownByItsTokens,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], test)
