@@ -16,8 +16,12 @@ type BatchTotals struct {
 	Succeeded int    `json:"succeeded"`
 	// Duplicates were refused by once_per, and are not among Failed.
 	Duplicates int `json:"duplicates"`
-	Failed     int `json:"failed"`
-	Skipped    int `json:"skipped"`
+	// Changed are those of Duplicates whose input differs from the earlier call's.
+	Changed int `json:"changed,omitempty"`
+	Failed  int `json:"failed"`
+	// OverQuota are those of Failed that a quota refused.
+	OverQuota int `json:"over_quota,omitempty"`
+	Skipped   int `json:"skipped"`
 	// Unfinished were stopped, or never reached.
 	Unfinished int `json:"unfinished"`
 	// CanRetry says that Retry would run an item again that may then succeed: not a duplicate, nor one that a check refused for its input.
@@ -73,8 +77,14 @@ func (r *run) countItem(totals *BatchTotals, item *dag.Node) {
 		totals.Unfinished++
 	case r.failureOf(item).Reason == skill.OncePerReason:
 		totals.Duplicates++
+		if r.failureOf(item).InputDiffers {
+			totals.Changed++
+		}
 	default:
 		totals.Failed++
+		if r.failureOf(item).Reason == skill.QuotaReason {
+			totals.OverQuota++
+		}
 	}
 	totals.CanRetry = totals.CanRetry || r.mayPassOnRetry(item)
 }

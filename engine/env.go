@@ -131,6 +131,9 @@ func (r *run) outcome(n *dag.Node) map[string]any {
 		if err.Reason != "" {
 			failure["reason"] = string(err.Reason)
 		}
+		if err.InputDiffers {
+			failure["input_differs"] = true
+		}
 		outcome["error"] = failure
 	}
 	return outcome

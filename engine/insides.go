@@ -34,7 +34,10 @@ func (r *run) cardAround(n, top *dag.Node) (card *dag.Node) {
 func (r *run) outerError(cause, top *dag.Node) (*skill.Error, *dag.Node) {
 	err, card := r.errorAt(cause), r.cardAround(cause, top)
 	closed := *err
-	switch s := r.state(cause); {
+	switch s, guarded := r.state(cause), r.blamed(cause); {
+	case guarded == card:
+		// The card's own guard tells nothing of its steps.
+		return err, card
 	case card == nil && !s.isCardFault():
 		return err, cause
 	case card == nil:
@@ -127,17 +130,12 @@ func (s *state) authorsMessage() (*dag.Skill, *skill.Template) {
 	if check := s.checkThatFailed(); check != nil {
 		return s.node.Skill(), check.Message
 	}
-	if s.err == nil || s.err.Reason == "" {
-		return nil, nil
-	}
-	// The guard may be that of a workflow which the write is part of.
-	for n := s.node; n != nil; n = n.Parent() {
-		switch call := s.run.state(n); {
-		case call.onceMessage != "" && call.onceMessage == s.err.Message:
-			return n.Skill(), n.Skill().OncePer.Message
-		case call.quotaMessage != "" && call.quotaMessage == s.err.Message:
-			return n.Skill(), n.Skill().Quota.Message
-		}
+	switch callee := s.refuser(); {
+	case callee == nil:
+	case s.err.Reason == skill.OncePerReason && callee.OncePer != nil:
+		return callee, callee.OncePer.Message
+	case s.err.Reason == skill.QuotaReason && callee.Quota != nil:
+		return callee, callee.Quota.Message
 	}
 	return nil, nil
 }

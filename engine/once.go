@@ -106,24 +106,12 @@ func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Erro
 		return there == holder
 	})
 	s.run.historyAdvice.add(advice)
-	message := s.onlyOnce(key, why)
-	if s.onceMessage != "" {
-		message = wording.Verbatim(s.onceMessage)
-	}
-	return s.noteDifference(errRepeated(message), s.run.inputOfHolder(ctx, holder))
+	refusal := s.errRefused(skill.OncePerReason, s.onceMessage, s.onlyOnce(key, why))
+	return s.noteDifference(refusal, s.run.inputOfHolder(ctx, holder))
 }
 
 func (s *state) onlyOnce(key string, why *wording.Text) *wording.Text {
 	return wording.New(wording.OnlyOnce, s.node.Skill().ID, strconv.Quote(key), why)
-}
-
-func errRepeated(message *wording.Text) *skill.Error {
-	failure := skill.Errorf(skill.CheckFailed, "%s", message)
-	if message.Key != "" {
-		failure.Reword(message)
-	}
-	failure.Reason = skill.OncePerReason
-	return failure
 }
 
 func (s *state) scoped(key string) store.OnceKey {

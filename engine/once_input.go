@@ -64,9 +64,10 @@ func (s *state) keyedInput() *keyedInput {
 	return &keyedInput{skill: callee.ID, masked: masked, digest: writeDigest(callee.ID, s.input)}
 }
 
-// noteKeyHeld keeps the input of a workflow that has taken its key, which is not journalled until the workflow ends.
+// noteKeyHeld keeps the input of a call that has taken its key, if no intent will hold it. A workflow's is not journalled until it
+// ends, and a test's may never be.
 func (s *state) noteKeyHeld() {
-	if s.node.Skill().HandlerWrites() {
+	if s.node.Skill().HandlerWrites() && s.run.Trial == nil {
 		return
 	}
 	holders := &s.run.holderInputs
@@ -82,7 +83,7 @@ func (r *run) isOwner() bool { return r.Caller.Name == skill.Local && !r.HideIns
 // somebody else's, whose input could be guessed from which refusals say that it differs. It does not need the run's lock.
 func (r *run) inputOfHolder(ctx context.Context, holder string) *keyedInput {
 	runID, path, _ := strings.Cut(holder, " ")
-	if !r.isOwner() {
+	if !r.isOwner() && runID != r.id {
 		withoutRecords, err := r.Store.ReadFrom(ctx, runID, math.MaxInt32)
 		if err != nil || withoutRecords.Caller != r.Caller.Name || withoutRecords.User != endUser(r.Caller) {
 			return nil
@@ -140,6 +141,7 @@ func (s *state) noteDifference(refusal *skill.Error, earlier *keyedInput) *skill
 	if earlier.digest != "" && s.node.Skill().Input.HasSensitive() && value.JSON(own.masked) == value.JSON(earlier.masked) {
 		fields = append(fields, wording.New(wording.ASensitiveField))
 	}
+	refusal.InputDiffers = fields != nil
 	switch {
 	case fields == nil:
 	case s.run.isOwner():
@@ -148,9 +150,4 @@ func (s *state) noteDifference(refusal *skill.Error, earlier *keyedInput) *skill
 		refusal.Reword(wording.New(wording.InputDiffers, refusal.Text()))
 	}
 	return refusal
-}
-
-// notesDifference reports whether noteDifference has added to a refusal, or to one that the text quotes.
-func notesDifference(text *wording.Text) bool {
-	return text.Has(wording.InputDiffers, wording.InputDiffersIn)
 }

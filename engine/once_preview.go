@@ -86,9 +86,10 @@ const planRepeatsItself = "the plan repeats itself: another of its calls makes t
 // write that has been made.
 func (s *state) errComesSecond(first *dag.Node) *skill.Error {
 	if step := stepOfPlan(s.node); s.run.modelPlanned(step) && step != stepOfPlan(first) {
-		return errRepeated(wording.Verbatim(planRepeatsItself))
+		return s.errRefused(skill.OncePerReason, "", wording.Verbatim(planRepeatsItself))
 	}
-	refusal := errRepeated(s.onlyOnce(s.onceKey, wording.New(wording.ComesFirst, s.run.withRow(first.RealPath(), first))))
+	why := wording.New(wording.ComesFirst, s.run.withRow(first.RealPath(), first))
+	refusal := s.errRefused(skill.OncePerReason, "", s.onlyOnce(s.onceKey, why))
 	return s.noteDifference(refusal, s.run.state(first).keyedInput())
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -144,8 +145,8 @@ func TestAnOutcomeSaysWhichLimitRefusedAWrite(t *testing.T) {
 func TestTheTotalsOfABatchInsideACardAreHiddenWithIt(t *testing.T) {
 	w := journalledWorld(t, claimCards+"-- pay_all --\nhandler: {workflow: {steps: [{id: inner, "+threeClaims+", "+callOf("pay")+"}]}}\n")
 	report := w.exec("mode: sequential\nsteps: [pay_all, {id: outer, " + threeClaims + ", " + callOf("pay") + "}]").shown()
-	outer := BatchTotals{Step: "outer", Duplicates: 3}
-	inner := BatchTotals{Step: "pay_all/inner", Succeeded: 2, Duplicates: 1, InCard: true}
+	outer := BatchTotals{Step: "outer", Duplicates: 3, Changed: 1}
+	inner := BatchTotals{Step: "pay_all/inner", Succeeded: 2, Duplicates: 1, Changed: 1, InCard: true}
 	expect(t, "the totals", value.JSON(report.Batches), value.JSON([]BatchTotals{inner, outer}))
 	report.HideInsides(func(Prompt) bool { return false })
 	expect(t, "those that an outsider sees", value.JSON(report.Batches), value.JSON([]BatchTotals{outer}))
@@ -178,5 +179,32 @@ func TestOnlyItsOwnCallerLearnsThatAnInputDiffers(t *testing.T) {
 	pay(skill.Local, skill.Local, "2").fails(skill.CheckFailed, "differs from the earlier call's in n)")
 	for _, other := range []outcome{pay("shop", "bob", "2"), pay("desk", "ada", "2")} {
 		expect(t, "the end of "+other.Error.Message, strings.HasSuffix(other.Error.Message, "do not try again"), true)
+	}
+}
+
+func TestACallerIsToldWhyAWorkflowsOwnGuardRefused(t *testing.T) {
+	const body = "handler: {workflow: {steps: [mail]}}\n" + claimInput
+	w := journalledWorld(t, "-- mail --\neffect: write\n"+
+		"-- worded --\nonce_per: {key: '${{ input.id }}', message: That number is used.}\n"+body+
+		"-- plain --\nonce_per: {key: '${{ input.id }}', history: plain}\n"+body+
+		"-- capped --\nquota: {max: 1}\n"+body+
+		"-- inner --\nonce_per: {key: '${{ input.id }}', message: That number is used.}\n"+body+
+		"-- around --\nhandler: {workflow: {steps: [{skill: inner, with: '${{ input }}'}]}}\n"+claimInput)
+	const differs = " (this call's input differs from the earlier call's)"
+	for _, c := range []struct{ card, owners, callers string }{
+		{"worded", "worded: That number is used." + differs, ""},
+		{"plain", `plain: plain may be called only once for "A", and it already was; do not try again` + differs, ""},
+		{"capped", "capped: capped would go over its quota; do not try again", ""},
+		{"around", "around/inner: That number is used." + differs, "around: That number is used." + differs},
+	} {
+		call := func(amount string) outcome {
+			job := w.job("steps: [{skill: " + c.card + ", with: {id: A, n: " + amount + "}}]")
+			job.Caller = skill.Caller{Name: "shop"}
+			return w.do(job)
+		}
+		call("1").is(dag.Succeeded)
+		refused := call("2").is(dag.Failed)
+		expect(t, "the owner's error", refused.Error.Message, c.owners)
+		expect(t, "the caller's error", refused.Outside.Error.Message, cmp.Or(c.callers, c.owners))
 	}
 }

@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"math/big"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
+	"skillrun/internal/base/wording"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 	"skillrun/internal/lang/expr"
@@ -99,7 +99,7 @@ func (s *state) takeQuota(use *store.QuotaUse, message string) error {
 		return err
 	}
 	if left != nil {
-		return r.errOverQuota(callee, use, left, message, s.adviceOnQuota(*use))
+		return s.errOverQuota(use, left, message, s.adviceOnQuota(*use))
 	}
 	return nil
 }
@@ -114,7 +114,8 @@ func (s *state) adviceOnQuota(use store.QuotaUse) string {
 }
 
 // errOverQuota returns the refusal. Any advice becomes a warning of the run.
-func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat, message, advice string) *skill.Error {
+func (s *state) errOverQuota(use *store.QuotaUse, left *big.Rat, message, advice string) *skill.Error {
+	r := s.run
 	r.historyAdvice.add(advice)
 	detail := ""
 	// What is left tells of other callers' writes, which only the owner may know of.
@@ -125,9 +126,7 @@ func (r *run) errOverQuota(callee *dag.Skill, use *store.QuotaUse, left *big.Rat
 	if use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0 {
 		cure = "do not try again"
 	}
-	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(message, callee.ID+" would go over its quota"+detail+"; "+cure))
-	failure.Reason = skill.QuotaReason
-	return failure
+	return s.errRefused(skill.QuotaReason, message, wording.Verbatim(s.node.Skill().ID+" would go over its quota"+detail+"; "+cure))
 }
 
 func decimalText(number *big.Rat) string {

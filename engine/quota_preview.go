@@ -84,7 +84,7 @@ func (f *quotaForecast) warning(write *dag.Node) (warning string) {
 			switch isOver := left.Cmp(use.Amount) < 0; {
 			case isOver && call == write:
 				advice := r.quotaReadings[quotaName{use.Skill, use.Per}].advice
-				return "this would be refused: " + r.errOverQuota(call.Skill(), use, left, "", advice).Message
+				return "this would be refused: " + r.state(call).errOverQuota(use, left, "", advice).Message
 			case isOver:
 				return "this would be refused: a write inside " + write.Skill().ID + " would go over its quota"
 			}

@@ -208,6 +208,9 @@ type storedError struct {
 	Fate       skill.Fate    `json:"fate,omitempty"`
 	Advice     string        `json:"advice,omitempty"`
 	Wording    *wording.Text `json:"wording,omitempty"`
+	// Guard is missing from the refusals of some stored runs; see state.refuser.
+	Guard        skill.Guard `json:"guard,omitzero"`
+	InputDiffers bool        `json:"input_differs,omitempty"`
 }
 
 type resumption struct {
@@ -229,13 +232,16 @@ func storedErrorOf(err *skill.Error) *storedError {
 	if err == nil {
 		return nil
 	}
-	return &storedError{err.Code, err.Message, err.Reason, err.Retryable, err.RetryAfter, err.Fate, err.Advice, err.Wording.For(err.Message)}
+	return &storedError{
+		Code: err.Code, Message: err.Message, Reason: err.Reason, Retryable: err.Retryable, RetryAfter: err.RetryAfter, Fate: err.Fate,
+		Advice: err.Advice, Wording: err.Wording.For(err.Message), Guard: err.Guard, InputDiffers: err.InputDiffers,
+	}
 }
 
 func (e storedError) failure() *skill.Error {
 	return &skill.Error{
 		Code: e.Code, Message: e.Message, Reason: e.Reason, Retryable: e.Retryable, RetryAfter: e.RetryAfter, Fate: e.Fate,
-		Advice: e.Advice, Wording: e.Wording,
+		Advice: e.Advice, Wording: e.Wording, Guard: e.Guard, InputDiffers: e.InputDiffers,
 	}
 }
 

@@ -131,6 +131,7 @@ func (r *run) shownFailure(n *dag.Node) *skill.Error {
 
 func (r *run) located(cause, seenFrom *dag.Node) *skill.Error {
 	err := maskError(r.errorAt(cause), r.maskText)
+	cause = r.blamed(cause)
 	if path := cause.RealPath(); cause != seenFrom && path != "" && (seenFrom == nil || cause.Original() != seenFrom) {
 		err.Reword(wording.New(wording.Colon, r.withRow(path, cause), err.Text()))
 	}

@@ -65,7 +65,7 @@ func (l *warningList) addStep(s *state, own []string, failure func() *skill.Erro
 		err := failure()
 		if err.Reason != skill.OncePerReason {
 			own = append(own, wording.Warning(key, err.Message))
-		} else if notesDifference(err.Wording) || l.countDuplicate(n) <= maxDuplicateWarnings {
+		} else if err.InputDiffers || l.countDuplicate(n) <= maxDuplicateWarnings {
 			duplicate = wording.Warning(wording.RefusedAsDuplicate, err.Message)
 		}
 	case n.Status == dag.Skipped && n.Cause != nil:

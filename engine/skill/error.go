@@ -58,6 +58,14 @@ const (
 	QuotaReason Reason = "quota"
 )
 
+// Guard identifies the once_per or quota that refused a write, which may be that of a workflow around it.
+type Guard struct {
+	// Skill is the id of the card that has the guard.
+	Skill string `json:"skill"`
+	// UsedMessage says that the refusal is in the words of the guard's message.
+	UsedMessage bool `json:"used_message,omitempty"`
+}
+
 // Fate is what a failure tells of a write. Reads ignore it.
 type Fate string
 
@@ -78,6 +86,10 @@ type Error struct {
 	Message   string `json:"message"`
 	Reason    Reason `json:"reason,omitempty"`
 	Retryable bool   `json:"retryable"`
+	// InputDiffers says that a call which once_per refused is known not to be a copy of the call that has the key.
+	InputDiffers bool `json:"input_differs,omitempty"`
+	// Guard is set with Reason.
+	Guard Guard `json:"-"`
 	// RetryAfter is how long the service asked to be left alone.
 	RetryAfter time.Duration `json:"-"`
 	Fate       Fate          `json:"-"`

@@ -27,8 +27,10 @@ func describeTotals(totals engine.BatchTotals, isPreview bool) string {
 		did, previewed string
 	}{
 		{totals.Succeeded, "succeeded", "would run"},
-		{totals.Duplicates, "refused by once_per", "would be refused by once_per"},
-		{totals.Failed, "failed", "would fail"},
+		{totals.Duplicates - totals.Changed, "refused by once_per", "would be refused by once_per"},
+		{totals.Changed, "refused by once_per with a different input", "would be refused by once_per with a different input"},
+		{totals.OverQuota, "refused by a quota", "would be refused by a quota"},
+		{totals.Failed - totals.OverQuota, "failed", "would fail"},
 		{totals.Skipped, "skipped", "would be skipped"},
 		{totals.Unfinished, "not finished", "would not finish"},
 	} {

@@ -33,7 +33,7 @@ func (c *cli) runsShow() *cobra.Command {
   skillrun runs show ID --full`,
 	})
 	whole := cmd.Flags().Bool("full", false, "show every step, value and prompt in full")
-	onlyFailed := cmd.Flags().Bool("failed", false, "show only the steps that failed or are in doubt")
+	onlyFailed := cmd.Flags().Bool("failed", false, "show only the steps that failed or are in doubt; --full adds the items that were only repeats")
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
 		report, err := c.app().ExplainRun(cmd.Context(), args[0])
 		if err != nil {
@@ -43,7 +43,11 @@ func (c *cli) runsShow() *cobra.Command {
 			keepFailures(report)
 		}
 		c.print(report, func(out *screen.Screen) {
+			hadRepeats := *onlyFailed && !*whole && dropRepeats(report)
 			runView{out, report, *whole}.print()
+			if hadRepeats {
+				out.Println(screen.Faint.Of("  Items that once_per refused as repeats are left out. Add --full to see them."))
+			}
 			if len(engine.Questions(report.Waiting)) > 0 {
 				_ = out.Flush() // the report comes before what is said of it; Main reports a failure
 				c.remindOfPlaceFlags()
@@ -62,6 +66,15 @@ func keepFailures(report *engine.Report) {
 	report.Steps = slices.DeleteFunc(report.Steps, func(step skill.StepResult) bool { return !hasError[step.ID] })
 	report.Attempts = slices.DeleteFunc(report.Attempts, func(a engine.Attempt) bool { return !hasError[a.Step] })
 	sortItems(report.Steps)
+}
+
+// dropRepeats removes the items that once_per refused, unless their input differs, and reports whether there were any.
+func dropRepeats(report *engine.Report) bool {
+	before := len(report.Steps)
+	report.Steps = slices.DeleteFunc(report.Steps, func(step skill.StepResult) bool {
+		return strings.Contains(step.ID, "[") && step.Error.Reason == skill.OncePerReason && !step.Error.InputDiffers
+	})
+	return len(report.Steps) < before
 }
 
 // sortItems puts the items of each batch in the order of its list, where the first of them stood.

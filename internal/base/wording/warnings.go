@@ -43,12 +43,12 @@ func warningSentences() map[Key]sentence {
 		SkippedBecause:     {"skipped, because {1}", "已跳过，因为{1}"},
 		PartUnmet:          {"no skill can do this part of the request: {1}", "没有技能能完成请求的这一部分：{1}"},
 		MoreDuplicates: {
-			"once_per refused {1} more of its items, which `skillrun runs show {2} --failed` lists",
-			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2} --failed` 查看",
+			"once_per refused {1} more of its items, which `skillrun runs show {2} --failed --full` lists",
+			"once_per 还拒绝了另外 {1} 项；可用 `skillrun runs show {2} --failed --full` 查看",
 		},
 		MoreDuplicatesInPreview: {
-			"once_per would refuse {1} more of its items, which `skillrun runs show {2} --failed` lists",
-			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2} --failed` 查看",
+			"once_per would refuse {1} more of its items, which `skillrun runs show {2} --failed --full` lists",
+			"once_per 还会拒绝另外 {1} 项；可用 `skillrun runs show {2} --failed --full` 查看",
 		},
 		MoreAlike: {
 			"{1} of its items have that same warning, and `skillrun runs show {2}` lists them",

@@ -81,6 +81,7 @@ func outcomeType(step *Step) *schema.Type {
 		schema.Field{Name: "message", Type: schema.Of(schema.String), Required: true},
 		schema.Field{Name: "retryable", Type: schema.Of(schema.Bool), Required: true},
 		schema.Field{Name: "reason", Type: reason},
+		schema.Field{Name: "input_differs", Type: schema.Of(schema.Bool)},
 	)
 	t := schema.ObjectOf(
 		append(

@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"cmp"
+
+	"skillrun/engine/skill"
+	"skillrun/internal/base/wording"
+	"skillrun/internal/core/dag"
+)
+
+// The once_per and the quota of a workflow are taken by its first write, so their refusal arises at a step inside the card.
+// This file makes such refusals, and traces them back to the call that has the guard.
+
+// errRefused is the refusal of one of the call's guards. message is the card's own, or "" for the standard words.
+func (s *state) errRefused(reason skill.Reason, message string, standard *wording.Text) *skill.Error {
+	failure := skill.Errorf(skill.CheckFailed, "%s", cmp.Or(message, standard.In(wording.English)))
+	if message == "" && standard.Key != "" {
+		failure.Wording = standard
+	}
+	failure.Reason, failure.Guard = reason, skill.Guard{Skill: s.node.Skill().ID, UsedMessage: message != ""}
+	return failure
+}
+
+// blamed returns the call whose guard gave the failure at cause, or else cause.
+func (r *run) blamed(cause *dag.Node) *dag.Node {
+	guarded := r.errorAt(cause).Guard.Skill
+	for n := cause; n != nil && guarded != ""; n = n.Parent() {
+		if callee := n.Skill(); callee != nil && callee.ID == guarded {
+			return n
+		}
+	}
+	return cause
+}
+
+// refuser returns the skill whose guard's message words the step's failure, or nil.
+func (s *state) refuser() *dag.Skill {
+	switch {
+	case s.err == nil || s.err.Reason == "":
+		return nil
+	case s.err.Guard.UsedMessage:
+		return s.run.blamed(s.node).Skill()
+	}
+	// A stored refusal that names no guard is known by its text, as it was when its run took its course.
+	for n := s.node; n != nil && s.err.Guard.Skill == ""; n = n.Parent() {
+		if call := s.run.state(n); s.err.Message == call.onceMessage || s.err.Message == call.quotaMessage {
+			return n.Skill()
+		}
+	}
+	return nil
+}
