@@ -44,6 +44,8 @@ type header struct {
 	// object's fields, the outcomes of a for_each leave out skipped items and have no item, index or output, a plan is
 	// confirmed before anything of it starts, and a preview ignores once_per.
 	AfterFormat1 bool `json:"after_format_1,omitempty"`
+	// ChecksLastRow says that a table's last_row must end its data. A run that lacks it reads all rows up to that one, and no others.
+	ChecksLastRow bool `json:"checks_last_row,omitempty"`
 	// Unattended, Language and Preview are those of the job.
 	Unattended []string `json:"unattended,omitempty"`
 	Language   string   `json:"language,omitempty"`

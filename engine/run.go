@@ -79,6 +79,8 @@ type run struct {
 	digests questionDigests
 	// afterFormat1 is header.AfterFormat1.
 	afterFormat1 bool
+	// checksLastRow is the header's too.
+	checksLastRow bool
 	// onlyUndoes says that the run was restored after it had failed and begun to undo its writes.
 	onlyUndoes bool
 	previewed  previewCounts
@@ -160,6 +162,7 @@ func (e *Engine) blankRun(ctx context.Context, job Job, id string, started time.
 		Location: cmp.Or(job.Location, cfg.Location), Calendars: cfg.Calendars, Now: started, MaxOperations: r.limits.Operations,
 	}
 	r.digests.runID, r.afterFormat1 = id, true
+	r.checksLastRow = true
 	r.environment = cfg.Environment
 	r.carryOut, r.letGo = (*state).carryOut, make(chan struct{})
 	r.changed.L, r.handlersContext = &r.mu, context.WithoutCancel(ctx)

@@ -138,6 +138,9 @@ func (r *run) readFile(file files.File, t *schema.Type, given map[string]any) (*
 	if err != nil {
 		return nil, err
 	}
+	if settings.LastRow > 0 && !r.checksLastRow {
+		settings.LaterRows, settings.Totals = "skip", "include"
+	}
 	data, err := r.fileContent(file, limits)
 	if err != nil {
 		return nil, err
@@ -210,12 +213,25 @@ func (r *run) tableFailure(err error, file files.File, at []string) *skill.Error
 		message = fmt.Sprintf("it expands to more than the limit of %d %s; split it, or %s", large.Limit, large.Unit, skill.RaiseHint(key))
 	}
 	if problem, ok := errors.AsType[*table.Problem](err); ok && problem.Setting != "" {
-		message += fmt.Sprintf(", with the setting %s: write x-table: {%[1]s: %q} in the schema", problem.Setting, problem.Example)
-		if len(at) == 1 {
-			message += fmt.Sprintf(", or give %s.%s=%q with the file", at[0], problem.Setting, problem.Example)
-		}
+		message += ", with the setting " + problem.Setting + ": " + howToSet(problem, at)
 	}
 	return skill.Errorf(skill.InvalidInput, "%s cannot be read as rows: %s", file.Name, r.config.Masker.Text(message))
+}
+
+// howToSet says where to put the setting that settles a problem with the file at a path.
+func howToSet(problem *table.Problem, at []string) string {
+	inSchema := fmt.Sprintf("write x-table: {%s: %q} in the schema", problem.Setting, problem.Example)
+	withFile := fmt.Sprintf("give %s: %q with the file", problem.Setting, problem.Example)
+	if len(at) == 1 {
+		withFile = fmt.Sprintf("give %s.%s=%q with the file", at[0], problem.Setting, problem.Example)
+	}
+	switch {
+	case problem.IsOfThisFile && len(at) > 0:
+		return withFile
+	case len(at) == 1:
+		return inSchema + ", or " + withFile
+	}
+	return inSchema
 }
 
 // placeProblems adds to each problem with a file's rows where in the file it is.

@@ -56,6 +56,8 @@ func valueSchema() *Shape {
 			Key{"dates", "The order of day, month and year.", enum("DMY", "MDY", "YMD")},
 			Key{"header_row", "The number of the row that has the headings.", whole()},
 			Key{"last_row", "The number of the last row of data.", whole()},
+			Key{"later_rows", "Allows rows of data after `last_row`, and leaves them out.", enum("skip")},
+			Key{"totals", "What to do with rows that start with a word such as `Total`.", enum("include", "skip")},
 			Key{"hidden_rows", "What to do with rows that are hidden or filtered out.", enum("include", "skip")},
 		).covering(schema.TableSettingNames())},
 		{"title", "A heading for people.", text()},

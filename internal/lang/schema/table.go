@@ -21,15 +21,17 @@ import (
 type TableSettings struct {
 	Sheet, Encoding string
 	Delimiter       rune
-	// Decimal is "." or ",", Dates is DMY, MDY or YMD, and HiddenRows is include or skip.
-	Decimal, Dates, HiddenRows string
+	// Decimal is "." or ",", Dates is DMY, MDY or YMD, and HiddenRows and Totals are include or skip.
+	Decimal, Dates, HiddenRows, Totals string
+	// LaterRows is skip if rows of data may follow LastRow.
+	LaterRows string
 	// HeaderRow and LastRow count from 1.
 	HeaderRow, LastRow int
 }
 
 // TableSettingNames returns the keys of x-table.
 func TableSettingNames() []string {
-	return []string{"sheet", "encoding", "delimiter", "decimal", "dates", "header_row", "last_row", "hidden_rows"}
+	return []string{"sheet", "encoding", "delimiter", "decimal", "dates", "header_row", "last_row", "later_rows", "hidden_rows", "totals"}
 }
 
 // With returns the settings with those in given, by name, in their place. A null changes nothing.
@@ -81,6 +83,10 @@ func (s *TableSettings) set(name, text string) (err error) {
 		s.Dates, err = oneOf("DMY", "MDY", "YMD")
 	case "hidden_rows":
 		s.HiddenRows, err = oneOf("include", "skip")
+	case "totals":
+		s.Totals, err = oneOf("include", "skip")
+	case "later_rows":
+		s.LaterRows, err = oneOf("skip")
 	case "header_row":
 		s.HeaderRow, err = rowNumber()
 	case "last_row":

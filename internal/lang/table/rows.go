@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"skillrun/internal/base/value"
-	"skillrun/internal/lang/charset"
 	"skillrun/internal/lang/schema"
 )
 
@@ -88,60 +87,6 @@ func (r Reading) Read(sheet *Sheet) (*Table, error) {
 		rows[i] = Row{}
 	}
 	return table, nil
-}
-
-// dataRows returns those of the rows below the header that hold data, and refuses the ones that may or may not.
-func (r Reading) dataRows(header Row, below []Row) ([]Row, error) {
-	rows := make([]Row, 0, len(below))
-	for i, row := range below {
-		before := strconv.Itoa(row.Number - 1)
-		pastEnd := r.Settings.LastRow > 0 && row.Number > r.Settings.LastRow
-		switch {
-		case pastEnd, row.Hidden && r.Settings.HiddenRows == "skip", repeatsHeader(row, header):
-			continue
-		case row.Hidden && r.Settings.HiddenRows == "":
-			return nil, Problemf("row %d is hidden or filtered out; say whether to include or skip such rows", row.Number).
-				SettledBy("hidden_rows", "skip")
-		case r.Settings.LastRow > 0:
-		case row.Width == 1 && len(header.Cells) > 1:
-			return nil, Problemf("row %d has one cell, and the header has %d; complete the row, or end the table before it if it is a note",
-				row.Number, header.Width).SettledBy("last_row", before)
-		case isTotal(row) && (len(row.Cells) < len(header.Cells) || i == len(below)-1):
-			return nil, Problemf("%s looks like the start of a total, not of data; remove the row, or say which row is the last of the data",
-				place(row.Number, row.Cells[0].Column)).SettledBy("last_row", before)
-		case i == len(below)-1 && i > 0 && isFootnote(row, below[i-1], header):
-			return nil, Problemf("%s stands alone below the table, like a note; remove it, or say which row is the last of the data",
-				place(row.Number, row.Cells[0].Column)).SettledBy("last_row", strconv.Itoa(below[i-1].Number))
-		}
-		rows = append(rows, row)
-	}
-	if len(rows) > r.Limits.Rows {
-		return nil, &TooLarge{r.Limits.Rows, "rows"}
-	}
-	return rows, nil
-}
-
-// repeatsHeader reports whether a row is the header again, as it is where two exports were joined.
-func repeatsHeader(row, header Row) bool {
-	return len(row.Cells) > 1 && slices.EqualFunc(row.Cells, header.Cells, func(a, b Cell) bool {
-		return a.Column == b.Column && charset.TrimMark(a.Text) == b.Text
-	})
-}
-
-func isTotal(row Row) bool {
-	label := strings.ToLower(strings.Trim(row.Cells[0].Text, " :："))
-	if before, _, hasCount := strings.Cut(label, " ("); hasCount {
-		label = before
-	}
-	switch label {
-	case "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "合计", "总计", "小计", "合計", "總計":
-		return true
-	}
-	return false
-}
-
-func isFootnote(row, above, header Row) bool {
-	return len(row.Cells) == 1 && len(header.Cells) > 1 && row.Number > above.Number+1
 }
 
 func (r Reading) object(row, header Row, columns []*column, byIndex map[int32]*column) (map[string]any, error) {

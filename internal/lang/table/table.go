@@ -92,6 +92,8 @@ type Problem struct {
 	Message string
 	// Setting is the name of that setting, or "". Example is a value for it.
 	Setting, Example string
+	// IsOfThisFile says that the setting would be wrong for other files, so it does not belong in a schema.
+	IsOfThisFile bool
 }
 
 func (p *Problem) Error() string { return p.Message }
@@ -105,6 +107,12 @@ func Problemf(format string, args ...any) *Problem {
 func (p *Problem) SettledBy(setting, example string) *Problem {
 	p.Setting, p.Example = setting, example
 	return p
+}
+
+// settledHereBy is SettledBy for a setting that suits only this file.
+func (p *Problem) settledHereBy(setting, example string) *Problem {
+	p.IsOfThisFile = true
+	return p.SettledBy(setting, example)
 }
 
 // ColumnName returns the letters by which a spreadsheet calls a column that counts from 0.

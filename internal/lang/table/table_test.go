@@ -89,7 +89,9 @@ func TestASettingSettlesWhatIsAmbiguous(t *testing.T) {
 		{"id;amount\na;1,234", "row 2, column B", "decimal", ",", `[{"amount":1.234,"id":"a"}]`},
 		{"id;amount\na;1.234", "row 2, column B", "decimal", ",", `[{"amount":1234,"id":"a"}]`},
 		{"count,id\n\n1,\xb1\xb1\xbe\xa9", "row 3, column B", "encoding", "gbk", `[{"count":1,"id":"北京"}]`},
-		{"id,count\na,1\n合计,1", "row 3, column A", "last_row", "2", `[{"count":1,"id":"a"}]`},
+		{"id,count\na,1\n合计,1", "row 3, column A", "totals", "skip", `[{"count":1,"id":"a"}]`},
+		{"id,count\na,1\nSubtotal,1\nb,2\nTotal,3", "row 5, column A", "totals", "skip", `[{"count":1,"id":"a"},{"count":2,"id":"b"}]`},
+		{"id,count\nSum,1", "row 2, column A", "totals", "include", `[{"count":1,"id":"Sum"}]`},
 		{"id,count\na,1\n\nFrom the shop,", "row 4, column A", "last_row", "2", `[{"count":1,"id":"a"}]`},
 	} {
 		_, err := read(c.text, row, nil, roomy)
@@ -100,6 +102,32 @@ func TestASettingSettlesWhatIsAmbiguous(t *testing.T) {
 		got, err := read(c.text, row, map[string]any{c.setting: c.choice}, roomy)
 		if err != nil || value.JSON(got.Rows) != c.want {
 			t.Errorf("%q with %s gave %+v, %v", c.text, c.setting, got, err)
+		}
+	}
+}
+
+func TestNoRowOfDataIsLeftOutUnasked(t *testing.T) {
+	type settings = map[string]any
+	for _, c := range []struct {
+		rows  string
+		given settings
+		want  string
+	}{
+		{"a,1\nTotal,1\nBy Ada,\n\nPrinted today,", settings{"last_row": "2"}, "[2]"},
+		{"a,1\nb,2\nTotal,3", settings{"last_row": "2"}, "row 3 looks like data, but last_row is 2"},
+		{"a,1\nTotal,1\n\nb,2", settings{"last_row": "2", "totals": "skip"}, "row 5 looks like data"},
+		{"a,1\nb,", settings{"last_row": "2"}, "row 3 looks like data"},
+		{"a,1\nb,2\nTotal,3", settings{"last_row": "2", "later_rows": "skip"}, "[2]"},
+		{"a,1\nTotal,1", settings{"last_row": "9"}, "row 3, column A looks like the start of a total"},
+		{"a,1\nTotal,Paris", settings{"totals": "skip"}, "the row has words too"},
+	} {
+		table, err := read("id,count\n"+c.rows, rowType(t), c.given, roomy)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(table.Numbers)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%q with %v gave %s, want %s", c.rows, c.given, got, c.want)
 		}
 	}
 }
