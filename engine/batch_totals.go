@@ -24,7 +24,8 @@ type BatchTotals struct {
 	Skipped   int `json:"skipped"`
 	// Unfinished were stopped, or never reached.
 	Unfinished int `json:"unfinished"`
-	// CanRetry says that Retry would run an item again that may then succeed: not a duplicate, nor one that a check refused for its input.
+	// CanRetry says that Retry would run an item again that may then succeed: not a duplicate, one that a check refused for its input,
+	// or one for which a quota will never have room.
 	CanRetry bool `json:"can_retry"`
 	// InCard says that the batch is a step of a card, so that HideInsides leaves it out.
 	InCard bool `json:"in_card,omitempty"`
@@ -101,13 +102,22 @@ func (r *run) mayPassOnRetry(item *dag.Node) bool {
 	if !item.IsRetried() {
 		return false
 	}
-	isDuplicate := item.Status == dag.Failed && r.failureOf(item).Reason == skill.OncePerReason
-	return !isDuplicate && !r.failsAlike(item)
+	if item.Status != dag.Failed {
+		return true
+	}
+	switch r.failureOf(item).Reason {
+	case skill.OncePerReason:
+		return false
+	case skill.QuotaReason:
+		use := r.state(r.blamed(item.Cause)).quota
+		return use == nil || !neverFits(use)
+	}
+	return !r.failsAlike(item)
 }
 
 // failsAlike reports whether a check refused an item over values that a retry leaves as they are.
 func (r *run) failsAlike(item *dag.Node) bool {
-	if item.Status != dag.Failed || item.Cause != item {
+	if item.Cause != item {
 		return false
 	}
 	check := r.state(item).checkThatFailed()

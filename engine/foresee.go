@@ -242,7 +242,7 @@ func (s *state) foreseeWrite() dag.Event {
 		return dag.Event{Node: s.node}
 	}
 	ahead.output = certainty{unknown, titleOf(callee)}
-	if len(s.foreseenKeys()) > 0 {
+	if len(s.foreseenKeys()) > 0 || len(s.foreseenQuotas()) > 0 {
 		return dag.Event{Node: s.node, Verdict: dag.Keyed}
 	}
 	if callee.Body == nil {

@@ -54,8 +54,9 @@ type foresight struct {
 	made bool
 	// write is set once the checks of a write have passed.
 	write *shownWrite
-	// quota is what the write would take, in a run that is a preview.
-	quota *store.QuotaUse
+	// quota is what the write would take, in a run that is a preview, and isCounted says that it has fitted.
+	quota     *store.QuotaUse
+	isCounted bool
 }
 
 // ahead returns the foresight of a node. Outside a preview all is certain.

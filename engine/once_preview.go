@@ -38,14 +38,15 @@ func (s *state) foreseenKeys() (calls []*state) {
 	return calls
 }
 
-// lookUpKeys returns the refusal of a previewed write whose key is taken, or nil. It is called without the run's lock.
+// lookUpKeys returns the refusal of a previewed write whose key is taken or that would go over a quota, or nil.
+// It is called without the run's lock.
 func (t *task) lookUpKeys(ctx context.Context) *storedError {
 	r := t.run
 	if r.Store == nil {
 		return nil
 	}
 	r.mu.Lock()
-	calls := t.foreseenKeys()
+	calls, quotas := t.foreseenKeys(), t.foreseenQuotas()
 	r.mu.Unlock()
 	for _, call := range calls {
 		holder, err := r.Store.Holder(ctx, call.scoped(call.onceKey), call.claimant())
@@ -57,12 +58,13 @@ func (t *task) lookUpKeys(ctx context.Context) *storedError {
 			return maskedError(call.errKeyTaken(ctx, call.onceKey, holder), r.config.Masker)
 		}
 	}
-	return nil
+	return maskedError(t.lookUpQuotas(ctx, quotas), r.config.Masker)
 }
 
-// keysLookedUp refuses a previewed write if another run or an earlier write has one of its keys, and otherwise gives them to it.
+// keysLookedUp refuses a previewed write if another run or an earlier write has one of its keys, or else if it does not fit a
+// quota. Otherwise it gives it the keys and the amounts.
 func (s *state) keysLookedUp(refusal *storedError) dag.Event {
-	if refusal != nil {
+	if refusal != nil && refusal.Reason != skill.QuotaReason {
 		return s.failed(dag.Ready, refusal.failure())
 	}
 	calls, taken := s.foreseenKeys(), s.ahead().changes.keys
@@ -71,6 +73,10 @@ func (s *state) keysLookedUp(refusal *storedError) dag.Event {
 			return s.failed(dag.Ready, call.errComesSecond(holder))
 		}
 	}
+	if refusal != nil {
+		return s.failed(dag.Ready, refusal.failure())
+	}
+	s.countForeseenQuotas()
 	for _, call := range calls {
 		taken[call.contest()] = call.node
 	}

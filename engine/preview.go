@@ -35,7 +35,6 @@ type Total struct {
 // preview returns the writes that a run that is a preview has met.
 func (r *run) preview() *Preview {
 	var writes []PreviewedWrite
-	quotas := quotaForecast{run: r, used: map[quotaName]*big.Rat{}}
 	for _, call := range r.machine.Root().PreviewedWrites() {
 		if r.isIdleWorkflow(call) {
 			continue
@@ -46,8 +45,8 @@ func (r *run) preview() *Preview {
 			shown.countsLists = len(inner) > 0
 		}
 		for _, write := range r.plannedWrites(call) {
-			if warning := quotas.warning(call); warning != "" {
-				write.Warnings = append(slices.Clip(write.Warnings), r.maskText(warning))
+			if r.hasUncountedQuota(call) {
+				write.Warnings = append(slices.Clip(write.Warnings), "a quota may refuse this: that depends on an earlier write or wait")
 			}
 			writes = append(writes, PreviewedWrite{write, inner})
 		}

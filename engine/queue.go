@@ -15,6 +15,8 @@ const rateLaneWidth = 256
 type taskQueue struct {
 	due   []*task
 	lanes map[*dag.Skill]*lane
+	// lookUps is the lane of the previewed writes that have a quota, which go one at a time.
+	lookUps *lane
 	// admits only wait for a turn, so they do not count against limit.
 	admits []*task
 	active int
@@ -27,20 +29,8 @@ type lane struct {
 }
 
 func (q *taskQueue) add(t *task) {
-	callee := t.callee
-	if (t.op == dag.Attempt || t.op == dag.Admit) && callee.Throttle != (skill.Throttle{}) {
-		t.lane = q.lanes[callee]
-		if t.lane == nil {
-			t.lane = &lane{free: cmp.Or(callee.RunConcurrency, callee.Concurrency, rateLaneWidth)}
-			if t.op == dag.Admit {
-				// Workflows ask for their slots one at a time, so that they get them in order.
-				t.lane.free = 1
-			}
-			if q.lanes == nil {
-				q.lanes = map[*dag.Skill]*lane{}
-			}
-			q.lanes[callee] = t.lane
-		}
+	t.lane = q.laneOf(t)
+	if t.lane != nil {
 		if t.lane.free == 0 {
 			t.lane.waiting = append(t.lane.waiting, t)
 			return
@@ -48,6 +38,32 @@ func (q *taskQueue) add(t *task) {
 		t.lane.free--
 	}
 	q.push(t)
+}
+
+// laneOf returns nil for a task that waits in no lane.
+func (q *taskQueue) laneOf(t *task) *lane {
+	callee := t.callee
+	if t.op == dag.LookUpKeys && len(t.foreseenQuotas()) > 0 {
+		if q.lookUps == nil {
+			q.lookUps = &lane{free: 1}
+		}
+		return q.lookUps
+	}
+	if t.op != dag.Attempt && t.op != dag.Admit || callee.Throttle == (skill.Throttle{}) {
+		return nil
+	}
+	if q.lanes[callee] == nil {
+		width := cmp.Or(callee.RunConcurrency, callee.Concurrency, rateLaneWidth)
+		if t.op == dag.Admit {
+			// Workflows ask for their slots one at a time, so that they get them in order.
+			width = 1
+		}
+		if q.lanes == nil {
+			q.lanes = map[*dag.Skill]*lane{}
+		}
+		q.lanes[callee] = &lane{free: width}
+	}
+	return q.lanes[callee]
 }
 
 func (q *taskQueue) push(t *task) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/big"
+	"time"
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
@@ -35,6 +36,11 @@ func (s *state) quotaUse() (use *store.QuotaUse, err error) {
 	use = &store.QuotaUse{
 		Environment: s.run.environment, Skill: quota.History, Owner: s.claimant(), Amount: big.NewRat(1, 1), Within: quota.Within,
 		By: writerOf(callee.Card, skill.QuotaReason, s.run.today),
+	}
+	if quota.Period != "" {
+		// A run may have a time zone of its own, but all runs must agree on when a total starts again.
+		zone := s.run.today.Config.Location
+		use.Until = func(now time.Time) time.Time { return quota.Period.End(now.In(zone)) }
 	}
 	use.Max, err = s.quantity("max", quota.Max)
 	if err == nil && quota.Amount != nil {
@@ -123,10 +129,22 @@ func (s *state) errOverQuota(use *store.QuotaUse, left *big.Rat, message, advice
 		detail = ": it needs " + decimalText(use.Amount) + ", and " + decimalText(left) + " of " + decimalText(use.Max) + " is left"
 	}
 	cure := "try again when earlier calls no longer count"
-	if use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0 {
+	switch {
+	case neverFits(use):
 		cure = "do not try again"
+	case use.Until != nil:
+		now := time.Now()
+		if r.Trial != nil {
+			now = r.Trial.Present()
+		}
+		cure = "try again from " + use.Until(now).Format(time.RFC3339)
 	}
 	return s.errRefused(skill.QuotaReason, message, wording.Verbatim(s.node.Skill().ID+" would go over its quota"+detail+"; "+cure))
+}
+
+// neverFits reports whether no passing of time makes room for a use that a quota has refused.
+func neverFits(use *store.QuotaUse) bool {
+	return use.Within == skill.Forever || use.Amount.Cmp(use.Max) > 0
 }
 
 func decimalText(number *big.Rat) string {

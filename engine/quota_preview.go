@@ -1,111 +1,106 @@
 package engine
 
 import (
+	"context"
 	"math/big"
 	"slices"
 
+	"skillrun/engine/skill"
 	"skillrun/internal/core/dag"
 	"skillrun/internal/core/store"
 )
 
-// A preview takes nothing from a quota. When it ends, it adds up its writes in order against what the journal holds then.
-// That decides nothing of its course, so a replay does not depend on it.
+// A run that is a preview takes nothing from a quota, but refuses the writes that would not fit. The task that looks up a write's
+// once_per keys decides that too, and its answer is journalled. Those tasks go one at a time, so each counts the writes before it.
 
-// foreseeQuota notes what a previewed write would take from its card's quota, if that is known.
-func (s *state) foreseeQuota() (err error) {
-	quota := s.node.Skill().Quota
-	if quota == nil || !s.run.Preview || s.cardOutlook().certaintyOf(quota.Amount, quota.Max, quota.Per).level == unknown {
-		return nil
-	}
-	use, err := s.quotaUse()
-	s.ahead().quota = use
-	if use != nil && s.run.Store != nil {
-		s.readQuotaLater(*use)
-	}
-	return err
-}
-
-// quotaReading is how much of a quota the journal has counted. used is nil if that could not be read.
-type quotaReading struct {
-	used *big.Rat
-	// advice goes with a refusal.
-	advice string
-}
-
-// readQuotaLater reads a quota's total once, outside the run's lock and before the run ends.
-func (s *state) readQuotaLater(use store.QuotaUse) {
-	r, name := s.run, quotaName{use.Skill, use.Per}
-	if r.quotaReadings[name] != nil {
-		return
-	}
-	if r.quotaReadings == nil {
-		r.quotaReadings = map[quotaName]*quotaReading{}
-	}
-	reading := &quotaReading{}
-	r.quotaReadings[name] = reading
-	r.storeLater(func() {
-		used, err := r.Store.QuotaUsed(r.handlersContext, use)
-		if err == nil {
-			reading.used, reading.advice = used, s.adviceOnQuota(use)
-		}
-	})
-}
-
-// quotaForecast holds the totals of the quotas that a preview has met, with its own writes so far.
+// quotaForecast holds the totals of the quotas that a preview has met. Only the current look-up uses it.
 type quotaForecast struct {
-	run  *run
-	used map[quotaName]*big.Rat
+	// stored is what the journal had counted, and foreseen what the preview's own writes would add.
+	stored, foreseen map[quotaName]*big.Rat
 }
 
 type quotaName struct{ skill, per string }
 
-// warning counts a write and those inside its card. It returns why a quota would or might refuse it, or "".
-func (f *quotaForecast) warning(write *dag.Node) (warning string) {
-	r := f.run
-	if r.Store == nil {
-		return ""
+func nameOfQuota(use *store.QuotaUse) quotaName { return quotaName{use.Skill, use.Per} }
+
+// foreseeQuota notes what a previewed write would take from its card's quota, if it is sure that the write is made, and with what.
+func (s *state) foreseeQuota() (err error) {
+	ahead, quota := s.ahead(), s.node.Skill().Quota
+	if quota == nil || !s.run.previewsQuotas || s.run.Store == nil {
+		return nil
 	}
-	// A workflow pays only with its first write, so its use is pending until one of those has fitted.
-	var pending []*store.QuotaUse
-	for _, call := range slices.Concat([]*dag.Node{write}, write.InnerWrites()) {
-		use := r.state(call).ahead().quota
-		if use == nil && call.Skill().Quota != nil {
-			warning = "a quota may refuse this: what it takes depends on an earlier write"
-		}
-		if use != nil {
-			used := f.usedOf(use)
-			if used == nil {
-				return "a quota may refuse this: the journal could not be read"
-			}
-			left := new(big.Rat).Sub(use.Max, used)
-			if left.Sign() < 0 {
-				left.SetInt64(0)
-			}
-			switch isOver := left.Cmp(use.Amount) < 0; {
-			case isOver && call == write:
-				advice := r.quotaReadings[quotaName{use.Skill, use.Per}].advice
-				return "this would be refused: " + r.state(call).errOverQuota(use, left, "", advice).Message
-			case isOver:
-				return "this would be refused: a write inside " + write.Skill().ID + " would go over its quota"
-			}
-			pending = append(pending, use)
-		}
-		if call.Skill().Body == nil {
-			for _, paid := range pending {
-				used := f.used[quotaName{paid.Skill, paid.Per}]
-				used.Add(used, paid.Amount)
-			}
-			pending = nil
-		}
+	mayHaveRoomByThen := ahead.changes.waited && quota.Within != skill.Forever
+	if ahead.conditional || mayHaveRoomByThen || s.cardOutlook().certaintyOf(quota.Templates()...).level != certain {
+		return nil
 	}
-	return warning
+	ahead.quota, err = s.quotaUse()
+	s.quotaMessage = s.refusalMessage(quota.Message)
+	return err
 }
 
-// usedOf returns the total that a use counts against, or nil if it is not known.
-func (f *quotaForecast) usedOf(use *store.QuotaUse) *big.Rat {
-	name := quotaName{use.Skill, use.Per}
-	if reading := f.run.quotaReadings[name]; f.used[name] == nil && reading.used != nil {
-		f.used[name] = new(big.Rat).Set(reading.used)
+// foreseenQuotas returns the calls from whose quotas a previewed write would take. A workflow pays once, with its first write.
+func (s *state) foreseenQuotas() (calls []*state) {
+	if !s.node.Skill().HandlerWrites() || s.ahead().conditional {
+		return nil
 	}
-	return f.used[name]
+	for _, n := range coveredBy(s.node, hasQuota) {
+		if call := s.run.state(n); call.ahead().quota != nil && !call.ahead().isCounted {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// lookUpQuotas returns the refusal of a previewed write that would not fit, or nil. It is called without the run's lock.
+func (t *task) lookUpQuotas(ctx context.Context, calls []*state) *skill.Error {
+	forecast := &t.run.quotaForecast
+	for _, call := range calls {
+		use := call.ahead().quota
+		name := nameOfQuota(use)
+		if forecast.stored[name] == nil {
+			used, err := t.run.Store.QuotaUsed(ctx, *use)
+			if err != nil {
+				return skill.Errorf(skill.Unavailable, "the quota of %s could not be looked up: %v", call.node.Skill().ID, err).With(skill.Refused)
+			}
+			addToTotal(&forecast.stored, name, used)
+		}
+		left := new(big.Rat).Sub(use.Max, forecast.stored[name])
+		if foreseen := forecast.foreseen[name]; foreseen != nil {
+			left.Sub(left, foreseen)
+		}
+		if left.Sign() < 0 {
+			left.SetInt64(0)
+		}
+		if left.Cmp(use.Amount) < 0 {
+			return call.errOverQuota(use, left, call.quotaMessage, call.adviceOnQuota(*use))
+		}
+	}
+	return nil
+}
+
+// countForeseenQuotas adds a previewed write that has fitted to its totals.
+func (s *state) countForeseenQuotas() {
+	for _, call := range s.foreseenQuotas() {
+		ahead := call.ahead()
+		ahead.isCounted = true
+		addToTotal(&s.run.quotaForecast.foreseen, nameOfQuota(ahead.quota), ahead.quota.Amount)
+	}
+}
+
+func addToTotal(totals *map[quotaName]*big.Rat, name quotaName, amount *big.Rat) {
+	if *totals == nil {
+		*totals = map[quotaName]*big.Rat{}
+	}
+	sum := new(big.Rat).Set(amount)
+	if before := (*totals)[name]; before != nil {
+		sum.Add(sum, before)
+	}
+	(*totals)[name] = sum
+}
+
+// hasUncountedQuota reports whether a previewed write, or one inside its card, has a quota that the preview could not judge.
+func (r *run) hasUncountedQuota(write *dag.Node) bool {
+	return r.Store != nil && slices.ContainsFunc(append(write.InnerWrites(), write), func(call *dag.Node) bool {
+		return hasQuota(call.Skill()) && !r.state(call).ahead().isCounted && !r.isIdleWorkflow(call)
+	})
 }

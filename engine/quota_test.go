@@ -1,10 +1,12 @@
 package engine
 
 import (
-	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"skillrun/engine/skill"
+	"skillrun/internal/base/value"
 	"skillrun/internal/core/dag"
 )
 
@@ -38,19 +40,60 @@ func TestAWorkflowTakesFromItsQuotaOnce(t *testing.T) {
 	w.expectCalls("mail", "mail", "mail", "mail")
 }
 
-func TestAPreviewNamesTheWritesThatAQuotaWouldRefuse(t *testing.T) {
-	w := journalledWorld(t, "-- pay --\neffect: write\nquota: {amount: '${{ input.n }}', max: 10}\n"+
-		"-- flow --\nhandler: {workflow: {steps: [{skill: pay, with: {n: 1}}]}}")
-	w.exec("steps: [{skill: pay, with: {n: 3}}]").is(dag.Succeeded)
-	job := w.job("mode: sequential\nsteps: [{skill: pay, for_each: [4, 5, 3], with: {n: '${{ item }}'}}, flow]")
-	job.Preview = true
-	var warnings []string
-	for _, write := range w.do(job).is(dag.Succeeded).Preview.Writes {
-		warnings = append(warnings, strings.Join(write.Warnings, ""))
+func TestAPreviewCountsOnlyTheWritesThatFitAQuota(t *testing.T) {
+	const pay = "effect: write\nquota: {amount: '${{ input.n }}', max: 10}\n"
+	for name, cards := range map[string]string{
+		"a write":           "-- pay --\n" + pay,
+		"one with a key":    "-- pay --\nonce_per: {key: '${{ input.n }}'}\n" + pay,
+		"inside a workflow": "-- send --\n" + pay + "-- pay --\nhandler: {workflow: {steps: [{skill: send, with: {n: '${{ input.n }}'}}]}}",
+		"a workflow's own": "-- mail --\neffect: write\n-- pay --\nquota: {amount: '${{ input.n }}', max: 10}\n" +
+			"handler: {workflow: {mode: parallel, steps: [mail, {id: again, skill: mail}]}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := journalledWorld(t, cards)
+			w.exec("steps: [{skill: pay, with: {n: 1}}]").is(dag.Succeeded)
+			job := w.job("steps: [{skill: pay, for_each: [4, 6, 5, 2], with: {n: '${{ item }}'}, on_error: continue}]")
+			job.Preview = true
+			preview := w.do(job).is(dag.Succeeded).warns("pay[1]: would fail").warns("it needs 6, and 5 of 10 is left").warns("pay[3]: would fail")
+			expect(t, "the total", value.JSON(preview.Preview.Totals[0]), `{"skill":"pay","count":2,"sums":{"n":9}}`)
+			totals := value.JSON([]BatchTotals{{Step: "pay", Succeeded: 2, Failed: 2, OverQuota: 2}})
+			expect(t, "the batch", value.JSON(preview.Batches), totals)
+			// No retry is offered, since this quota never has room again.
+			job.Preview, job.Sequential = false, true
+			expect(t, "the real batch", value.JSON(w.do(job).is(dag.Succeeded).Batches), totals)
+		})
 	}
-	expect(t, "the warnings", strings.Join(warnings, "|"),
-		"|this would be refused: pay would go over its quota: it needs 5, and 3 of 10 is left; do not try again|"+
-			"|this would be refused: a write inside flow would go over its quota")
-	w.exec("steps: [{skill: pay, with: {n: 7}}]").is(dag.Succeeded)
-	w.expectCalls(`pay {"n":3}`, `pay {"n":7}`)
+}
+
+func TestACalendarQuotaCountsAWriteInTheDayThatItIsMade(t *testing.T) {
+	w := journalledWorld(t, "-- pay --\neffect: write\nquota: {max: 1, within: calendar_day}")
+	var clock atomic.Int64
+	midnight := skill.CalendarDay.End(time.Now().In(w.job("steps: [pay]").Snapshot.Config.Location))
+	w.Engine.Store.SetClock(func() time.Time { return midnight.Add(time.Duration(clock.Load())) })
+	clock.Store(-int64(time.Second))
+	first := w.exec("mode: sequential\nsteps: [{skill: pay, for_each: [1, 2], on_error: continue}]").warns("; try again from 2")
+	expect(t, "a retry is offered", first.Batches[0].CanRetry, true)
+	clock.Store(0)
+	expect(t, "the batches with failures", len(first.answer(Answer{Action: Retry}).is(dag.Succeeded).Batches), 0)
+	w.exec("steps: [pay]").fails(skill.CheckFailed, "over its quota")
+}
+
+func TestWhenACalendarPeriodEnds(t *testing.T) {
+	santiago, err := time.LoadLocation("America/Santiago")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		period     skill.Period
+		month, day int
+		want       string
+	}{
+		{skill.CalendarDay, 9, 7, "2024-09-08T01:00:00-03:00"}, // the clocks skip that midnight
+		{skill.CalendarWeek, 9, 8, "2024-09-09T00:00:00-03:00"},
+		{skill.CalendarWeek, 9, 9, "2024-09-16T00:00:00-03:00"},
+		{skill.CalendarMonth, 12, 31, "2025-01-01T00:00:00-03:00"},
+	} {
+		end := c.period.End(time.Date(2024, time.Month(c.month), c.day, 23, 30, 0, 0, santiago))
+		expect(t, "the end of the "+string(c.period), end.Format(time.RFC3339), c.want)
+	}
 }

@@ -46,6 +46,8 @@ type header struct {
 	AfterFormat1 bool `json:"after_format_1,omitempty"`
 	// ChecksLastRow says that a table's last_row must end its data. A run that lacks it reads all rows up to that one, and no others.
 	ChecksLastRow bool `json:"checks_last_row,omitempty"`
+	// PreviewsQuotas says that the run is a preview in which quotas refuse writes.
+	PreviewsQuotas bool `json:"previews_quotas,omitempty"`
 	// Unattended, Language and Preview are those of the job.
 	Unattended []string `json:"unattended,omitempty"`
 	Language   string   `json:"language,omitempty"`
@@ -82,7 +84,7 @@ const (
 	overdue   recordKind = "overdue"
 	reversed  recordKind = "undo"
 	exchanged recordKind = "exchange"
-	// keysLookedUp says whether a once_per key of a previewed write was taken, in which case it has a Refusal.
+	// keysLookedUp says whether once_per or a quota would refuse a previewed write, in which case it has a Refusal.
 	keysLookedUp recordKind = "keys"
 	// lockRefused answers an Attempt or an Admit that was not made; see checklock.go.
 	lockRefused recordKind = "lock"

@@ -79,16 +79,15 @@ type run struct {
 	digests questionDigests
 	// afterFormat1 is header.AfterFormat1.
 	afterFormat1 bool
-	// checksLastRow is the header's too.
-	checksLastRow bool
+	// checksLastRow and previewsQuotas are the header's too.
+	checksLastRow, previewsQuotas bool
 	// onlyUndoes says that the run was restored after it had failed and begun to undo its writes.
 	onlyUndoes bool
 	previewed  previewCounts
 	// historyAdvice holds the warnings that only the owner gets; see adviceOnRefusal.
 	historyAdvice adviceList
 	holderInputs  holderInputs
-	// quotaReadings are the totals that a preview compares its writes with.
-	quotaReadings map[quotaName]*quotaReading
+	quotaForecast quotaForecast
 	// unrecorded is why a record could not be journalled. No write may follow such a gap.
 	unrecorded error
 	// answers counts those that were taken, and the alarms that rang.
@@ -162,7 +161,7 @@ func (e *Engine) blankRun(ctx context.Context, job Job, id string, started time.
 		Location: cmp.Or(job.Location, cfg.Location), Calendars: cfg.Calendars, Now: started, MaxOperations: r.limits.Operations,
 	}
 	r.digests.runID, r.afterFormat1 = id, true
-	r.checksLastRow = true
+	r.checksLastRow, r.previewsQuotas = true, job.Preview
 	r.environment = cfg.Environment
 	r.carryOut, r.letGo = (*state).carryOut, make(chan struct{})
 	r.changed.L, r.handlersContext = &r.mu, context.WithoutCancel(ctx)

@@ -6,13 +6,17 @@ import (
 	"math/big"
 	"regexp"
 	"time"
+
+	"skillrun/internal/base/value/calendar"
 )
 
 // Quota bounds the total of a write's amounts in any window of time.
 type Quota struct {
 	// Amount is nil if each call counts as 1, and Per if all calls share one total.
 	Amount, Max, Per *Template
-	Within           time.Duration
+	// Within is how long a call counts, unless Period is set: then it counts until that ends.
+	Within time.Duration
+	Period Period
 	// History is the id that the journal keeps the totals under, as in OncePer.
 	History string
 	// Message, if it is not nil, words the refusal.
@@ -26,6 +30,32 @@ func (q *Quota) Templates() []*Template {
 	}
 	return []*Template{q.Amount, q.Max, q.Per}
 }
+
+// Period is a unit of the calendar. A week starts on Monday.
+type Period string
+
+// These are the values of a quota's within that are not lengths of time.
+const (
+	CalendarDay   Period = "calendar_day"
+	CalendarWeek  Period = "calendar_week"
+	CalendarMonth Period = "calendar_month"
+)
+
+// End returns when the period that includes a moment is over, in the moment's time zone.
+func (p Period) End(moment time.Time) time.Time {
+	year, month, day := moment.Date()
+	switch p {
+	case CalendarMonth:
+		month, day = month+1, 1
+	case CalendarWeek:
+		day += 7 - (int(moment.Weekday())+6)%7
+	default:
+		day++
+	}
+	return calendar.Reached(time.Date(year, month, day, 0, 0, 0, 0, time.UTC), moment.Location())
+}
+
+var startsWithLetter = regexp.MustCompile(`^[A-Za-z]`)
 
 // quantity bounds the digits and the exponent, so that no amount can make a total costly to keep.
 var quantity = regexp.MustCompile(`^[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,2})?$`)
@@ -48,11 +78,17 @@ func (r *Reader) quota(n *Node, card *Card) *Quota {
 	if !r.Object(n, what, "amount", "max", "within", "per", "message", "history") {
 		return nil
 	}
-	return &Quota{
+	quota := &Quota{
 		Amount: r.quantity(n.Get("amount")), Max: r.quantity(r.Require(n, what, "max")), Per: r.Template(n.Get("per")),
-		Within: cmp.Or(r.Duration(n.Get("within")), Forever), History: r.history(n.Get("history"), card),
-		Message: r.Template(n.Get("message")),
+		History: r.history(n.Get("history"), card), Message: r.Template(n.Get("message")),
 	}
+	// A length of time starts with a digit, so any other word was meant as a period.
+	if within := n.Get("within"); within != nil && startsWithLetter.MatchString(within.Text) {
+		quota.Period = Period(r.OneOf(within, string(CalendarDay), string(CalendarWeek), string(CalendarMonth)))
+	} else {
+		quota.Within = cmp.Or(r.Duration(within), Forever)
+	}
+	return quota
 }
 
 func (r *Reader) quantity(n *Node) *Template {

@@ -63,7 +63,8 @@ func policy() []Key {
 		Key{"quota", "Bounds the total of this write's amounts, across runs and callers.", object(
 			Key{"amount", "What one call takes, such as `${{ input.amount }}`. Default: 1.", anything()},
 			Key{"max", "The most that all the calls may take.", anything()},
-			Key{"within", "How long a call counts. Default: for ever.", duration()},
+			Key{"within", "How long a call counts, or the calendar period in which it does. Default: for ever.",
+				text("1h", "7d", "calendar_day", "calendar_week", "calendar_month")},
 			Key{"per", "Keeps a total for each value of this, such as `${{ caller.id }}`. Default: one total.", anything()},
 			refusal, history).needs("max")},
 		Key{"fallback", "What to try, in order, when the skill is unavailable or a read's output is bad.", oneOrMore(fallback)},

@@ -39,6 +39,7 @@ func ownRules() []Rule {
 		rule("cache-never-hits", onCards, cacheNeverHits, "A cached card reads something that changes in every run"),
 		rule("missing-script", onCards, missingScript, "A command's script is not there"),
 		rule("unused-call-key", onCards, unusedCallKey, "An idempotent write never sends call.key"),
+		rule("quota-per-clock", onCards, quotaPerClock, "A quota keeps its totals by the date of the run"),
 		rule("skippable-after", onSteps, skippableAfter, "A write is only ordered after a step that may not happen"),
 		rule("deprecated-skill", onSteps, deprecatedSkill, "A step calls a deprecated skill"),
 		rule("unpinned-version", onSteps, unpinnedVersion, "A bare id has several major versions"),

@@ -89,7 +89,7 @@ func (m *Machine) previewWork(n *Node) {
 	}
 }
 
-// keysLookedUp ends a write of a preview that has a once_per key. A refusal counts as a try, so that a resume looks again.
+// keysLookedUp ends a write of a preview that has a once_per key or a quota. A refusal counts as a try, so that a resume looks again.
 func (m *Machine) keysLookedUp(n *Node, e *Event) {
 	if e.Verdict == Fail {
 		n.tries++

@@ -19,7 +19,7 @@ const (
 	Admit
 	// Attempt calls the node's handler once, and keeps what it gave for the Output stage. Answer Done, Ambiguous, Stale or Deadlocked.
 	Attempt
-	// LookUpKeys finds out whether once_per would refuse a write of a preview. Answer Done or Fail.
+	// LookUpKeys finds out whether once_per or a quota would refuse a write of a preview. Answer Done or Fail.
 	LookUpKeys
 	// Sleep for Delay, then answer Done.
 	Sleep
@@ -97,7 +97,7 @@ const (
 	Expired
 	// Unconfirmed answers the Input or the Ready of a write that is not what a person has confirmed.
 	Unconfirmed
-	// Keyed answers the Ready of a write of a preview that would take a once_per key.
+	// Keyed answers the Ready of a write of a preview that would take a once_per key, or from a quota.
 	Keyed
 	// Unknown ends a node of a preview whose output cannot be known before a write is made.
 	Unknown

@@ -18,11 +18,22 @@ type QuotaUse struct {
 	// Amount must not be negative. It counts against Max for the time Within.
 	Amount, Max *big.Rat
 	Within      time.Duration
+	// Until, if it is set, takes the place of Within. It returns when a use that is taken at a moment stops counting.
+	Until func(time.Time) time.Time
 	// By, if it is set, has the uses count too that are kept under the histories linked to Skill.
 	By *Writer
 }
 
 func (u QuotaUse) history() historyUse { return historyUse{u.By, u.Environment, u.Skill} }
+
+// life returns how long the use counts if it is taken now.
+func (u QuotaUse) life(now int64) time.Duration {
+	if u.Until == nil {
+		return u.Within
+	}
+	moment := time.Unix(0, now)
+	return u.Until(moment).Sub(moment)
+}
 
 // quotaTotal is a row of quotas within a transaction. expires is when the last of its uses does.
 type quotaTotal struct {
@@ -59,7 +70,7 @@ func (s *Store) TakeQuota(ctx context.Context, use QuotaUse) (left *big.Rat, err
 			return saveTotals(c, totals)
 		}
 		// A write that is sent again counts from now, since it may happen only now.
-		expires := expiry(now, use.Within)
+		expires := expiry(now, use.life(now))
 		own.used.Sub(&own.used, held).Add(&own.used, use.Amount)
 		own.expires, own.changed = max(own.expires, expires), true
 		err = c.exec(`INSERT INTO quota_uses (quota, owner, expires, amount) VALUES (?, ?, ?, ?) ON CONFLICT (quota, owner)
@@ -118,7 +129,7 @@ func (u QuotaUse) totals(c *conn) (now int64, totals []*quotaTotal, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	histories, err := u.history().open(c, now, u.Within)
+	histories, err := u.history().open(c, now, u.life(now))
 	totals = u.emptyTotals(histories)
 	for i := 0; err == nil && i < len(totals); i++ {
 		err = totals[i].load(c, now)
