@@ -2,7 +2,6 @@ package cardtest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -119,21 +118,16 @@ func (t *trial) ending(result *engine.Result) ending {
 	return ending{t.env, own}
 }
 
-// facts words the values that a condition read.
+// facts words the values that a condition compared and read.
 func facts(condition *expr.Template, env expr.Env) string {
 	var said []string
-	for _, ref := range condition.Refs() {
-		v, exists := env.Lookup(ref.Root, ref.Name())
-		for _, name := range ref.Path[min(1, len(ref.Path)):] {
-			object, _ := v.(map[string]any)
-			v, exists = object[name]
-		}
+	for _, fact := range condition.Facts(env) {
 		text := "missing"
-		if exists {
-			text = show(v)
+		if !expr.IsAbsent(fact.Value) {
+			text = show(fact.Value)
 		}
-		if fact := fmt.Sprintf("%s is %s", strings.Join(append([]string{ref.Root}, ref.Path...), "."), text); !slices.Contains(said, fact) {
-			said = append(said, fact)
+		if line := fact.Text + " is " + text; !slices.Contains(said, line) {
+			said = append(said, line)
 		}
 	}
 	return cmp.Or(strings.Join(said, "; "), "it does not read any value, so it is always false")

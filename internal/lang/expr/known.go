@@ -46,8 +46,8 @@ func (e *expression) unfitArguments(n *node, env Env, isKnown func(Ref) bool) (u
 		if n.form != apply || n.fn.param(i).convert == nil || !e.readsOnly(arg, isKnown) {
 			continue
 		}
-		p, alone := n.fn.param(i), &expression{scalar: e.scalar, from: e.from, to: e.to, root: arg, refs: e.refs}
-		v, err := alone.eval(env, false)
+		p := n.fn.param(i)
+		v, err := e.evalPart(arg, env)
 		if err != nil || kindOf(v)&p.kind == 0 {
 			continue
 		}
