@@ -36,6 +36,9 @@ type cli struct {
 	// blanks holds each command's JSON document with nothing in it, in which a failure is printed.
 	blanks map[*cobra.Command]any
 
+	// saving is set by a command that starts a run.
+	saving saving
+
 	opened *app.App
 	// began says that the arguments were understood, and printed that the JSON document is out.
 	began, printed bool

@@ -27,9 +27,7 @@ as REF, and the place to save the file as PATH.`,
 		if err != nil {
 			return err
 		}
-		c.print(saved, func(out *screen.Screen) {
-			out.Println("Wrote ", counted(int(saved.Size), "byte"), " to ", c.asSeenFromStart(saved.Path), ".")
-		})
+		c.print(saved, func(out *screen.Screen) { c.printSaved(out, saved) })
 		return nil
 	})
 }

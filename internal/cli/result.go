@@ -9,7 +9,6 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/app"
 	"skillrun/internal/base/diag"
-	"skillrun/internal/base/files"
 	"skillrun/internal/base/screen"
 	"skillrun/internal/base/value"
 	"skillrun/internal/base/value/bulk"
@@ -43,12 +42,12 @@ func (c *cli) printRun(run *setup.Result) error {
 		c.stderr.Println(screen.Faint.Of("This was a preview: nothing was written."))
 	}
 	switch run.Status {
+	case dag.Succeeded:
+		return c.saveResult(run)
 	case setup.Planned:
 		c.stderr.Println(screen.Faint.Of("This was a dry run: nothing ran."))
 	case setup.Question, setup.NoSkill:
 		c.printNoPlan(run.Question, run.Reason)
-	case dag.Succeeded:
-		c.printHowToSave(run.Output)
 	case dag.Waiting:
 		c.printWaiting(run.RunID, run.Waiting)
 	case dag.Running:
@@ -69,13 +68,6 @@ func (c *cli) printValue(v any) {
 		c.stdout.Encoded(yamlx.Encode(yamlx.FromValue(v, diag.Pos{})))
 	default:
 		_ = bulk.WithJSON(v, func(data []byte) { c.stdout.Encoded(value.Indent(data)) }) // a value always has a JSON form
-	}
-}
-
-// printHowToSave tells a person how to get a result that is a file.
-func (c *cli) printHowToSave(output any) {
-	if file, isFile := files.From(output); isFile && c.stdout.IsTerminal() {
-		c.stderr.Println(screen.Faint.Of("`skillrun file " + file.Ref + " PATH` saves this file."))
 	}
 }
 
