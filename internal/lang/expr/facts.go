@@ -16,7 +16,7 @@ func (t *Template) Facts(env Env) (facts []Fact) {
 		e.root.walk(func(n *node) {
 			isRead := n.form == path && n.base == nil
 			switch {
-			case (isRead || isCompared[n]) && e.readsOnly(n, anyName):
+			case isCompared[n] && len(e.readsIn(n)) > 0, isRead && e.readsOnly(n, anyName):
 			case isRead:
 				// An index has a value only inside its loop or its let, so the read is shown up to there.
 				short := *n
@@ -46,7 +46,7 @@ func markCompared(n *node, isCompared map[*node]bool) {
 	}
 }
 
-// evalPart evaluates a node that reads no local name.
+// evalPart evaluates a node that reads no local name from outside itself.
 func (e *expression) evalPart(n *node, env Env) (any, error) {
 	return (&expression{scalar: e.scalar, from: e.from, to: e.to, root: n, refs: e.refs}).eval(env, false)
 }
