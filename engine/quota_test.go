@@ -69,7 +69,7 @@ func TestACalendarQuotaCountsAWriteInTheDayThatItIsMade(t *testing.T) {
 	w := journalledWorld(t, "-- pay --\neffect: write\nquota: {max: 1, within: calendar_day}")
 	var clock atomic.Int64
 	midnight := skill.CalendarDay.End(time.Now().In(w.job("steps: [pay]").Snapshot.Config.Location))
-	w.Engine.Store.SetClock(func() time.Time { return midnight.Add(time.Duration(clock.Load())) })
+	w.Store.SetClock(func() time.Time { return midnight.Add(time.Duration(clock.Load())) })
 	clock.Store(-int64(time.Second))
 	first := w.exec("mode: sequential\nsteps: [{skill: pay, for_each: [1, 2], on_error: continue}]").warns("; try again from 2")
 	expect(t, "a retry is offered", first.Batches[0].CanRetry, true)

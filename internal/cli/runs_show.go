@@ -33,7 +33,7 @@ func (c *cli) runsShow() *cobra.Command {
   skillrun runs show ID --full`,
 	})
 	whole := cmd.Flags().Bool("full", false, "show every step, value and prompt in full")
-	onlyFailed := cmd.Flags().Bool("failed", false, "show only the steps that failed or are in doubt; --full adds the items that were only repeats")
+	onlyFailed := cmd.Flags().Bool("failed", false, "show only the steps that failed or are in doubt; --full adds plain repeats")
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
 		report, err := c.app().ExplainRun(cmd.Context(), args[0])
 		if err != nil {
