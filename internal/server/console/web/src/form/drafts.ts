@@ -31,7 +31,9 @@ export const tableSettings = inputOf({
     delimiter: { type: 'string' },
     header_row: { type: 'integer' },
     last_row: { type: 'integer' },
+    later_rows: { enum: ['skip'] },
     hidden_rows: { enum: ['include', 'skip'] },
+    totals: { enum: ['include', 'skip'] },
   },
 });
 
