@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -90,9 +92,21 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 				c.app().AddInputs(cmd.Context(), listing)
 				c.printRuns(out, listing)
 			})
+			c.warnOfUnsearchedRuns(cmd.Context(), filter)
 		}
 		return err
 	})
+}
+
+// warnOfUnsearchedRuns says that a search may have missed a run. The input of one that has not stopped may yet prove to be sensitive.
+func (c *cli) warnOfUnsearchedRuns(ctx context.Context, filter store.Filter) {
+	if filter.Match == "" || cmp.Or(filter.Status, store.Running) != store.Running {
+		return
+	}
+	filter.Match, filter.Status, filter.Limit = "", store.Running, 1
+	if running, err := c.app().Runs(ctx, filter); err == nil && len(running.Runs) > 0 {
+		c.warn("a run's input is searched only once the run has stopped; `skillrun runs list --status running` lists those that have not")
+	}
 }
 
 func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
