@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"skillrun/engine/skill"
 	"skillrun/internal/base/diag"
-	"skillrun/internal/base/fsx"
 	"skillrun/internal/core/dag"
 )
 
@@ -44,6 +42,7 @@ func changesIn(was, now *dag.Skill) []Change {
 		c.schemas()
 		c.contract()
 		c.rest()
+		c.includedFiles()
 	}
 	return c.all
 }
@@ -103,7 +102,7 @@ func excluded(admits, other *skill.Card) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(admits.AllowedCallers), other.Admits), ", ")
 }
 
-// rest reports the other keys, with what comes from the domain, the connection and scripts.
+// rest reports the other keys, with what comes from the domain and the connection.
 func (c *changes) rest() {
 	var keys []string
 	for _, key := range skill.CardKeys() {
@@ -121,17 +120,6 @@ func (c *changes) rest() {
 	if keys != nil {
 		c.add(Patch, "changed: %s", strings.Join(keys, ", "))
 	}
-	for _, script := range c.now.Binding.Scripts {
-		if !bytes.Equal(scriptOf(c.was, script.Text), scriptOf(c.now, script.Text)) {
-			c.add(Patch, "its script %s changed", script.Text)
-		}
-	}
 }
 
 func same(a, b any) bool { return reflect.DeepEqual(a, b) }
-
-// scriptOf ignores line endings, which git may convert. A script that cannot be read counts as empty.
-func scriptOf(s *dag.Skill, name string) []byte {
-	data, _ := fsx.ReadPath(s.ScriptPath(name), maxFileBytes)
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-}
