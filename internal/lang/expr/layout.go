@@ -26,7 +26,19 @@ const (
 	weekYear      = "GGGG"
 	shortWeekYear = "GG"
 	millis        = "SSS"
+	// The weekday in Chinese, as 星期三 and as 周三.
+	chineseWeekday      = "CCCC"
+	shortChineseWeekday = "CCC"
 )
+
+// weekdayInChinese returns a day as one of those two fields writes it.
+func weekdayInChinese(field string, day time.Weekday) string {
+	number := string([]rune("日一二三四五六")[day])
+	if field == chineseWeekday {
+		return "星期" + number
+	}
+	return "周" + number
+}
 
 func layoutField(letters string) string {
 	switch letters {
@@ -72,7 +84,7 @@ func layoutField(letters string) string {
 		return "-07:00"
 	case "ZZ":
 		return "-0700"
-	case shortHour, quarter, isoWeek, weekYear, shortWeekYear, millis:
+	case shortHour, quarter, isoWeek, weekYear, shortWeekYear, millis, chineseWeekday, shortChineseWeekday:
 		return letters
 	}
 	return ""
@@ -162,6 +174,8 @@ func (l layout) format(m moment) string {
 			fmt.Fprintf(&out, "%02d", year%100)
 		case p.text == millis:
 			fmt.Fprintf(&out, "%03d", t.Nanosecond()/1e6)
+		case p.text == chineseWeekday || p.text == shortChineseWeekday:
+			out.WriteString(weekdayInChinese(p.text, t.Weekday()))
 		default:
 			out.WriteString(t.Format(p.text))
 		}
@@ -178,6 +192,11 @@ func (l layout) parse(text string, zone *time.Location) (moment, bool) {
 		case p.literal:
 		case p.text == millis:
 			p.text = "000"
+		case p.text == chineseWeekday || p.text == shortChineseWeekday:
+			for day := range time.Saturday + 1 {
+				text = strings.Replace(text, weekdayInChinese(p.text, day), day.String(), 1)
+			}
+			p.text = "Monday"
 		case p.text == "-07:00" || p.text == "-0700":
 			// This spelling also takes Z for UTC.
 			p.text = "Z" + p.text[1:]
