@@ -127,7 +127,7 @@ func (c *Chat) OtherUser(ctx context.Context, options setup.RunOptions) (user st
 		return "", false
 	}
 	// A journal that cannot be read fails the first turn.
-	user, found, _ = journal.LatestUserOf(ctx, skill.Local, options.Session)
+	user, found, _ = journal.LatestUserOf(ctx, skill.Local, options.Session, options.Caller.ID)
 	return user, found
 }
 

@@ -29,6 +29,17 @@ type RecordedTest struct {
 	Turns, LeftOut int
 }
 
+func errOtherUsersSession(session, user string, isMissing bool) error {
+	problem, cure := "had no agent card", "leave out --as"
+	if isMissing {
+		problem = "does not exist"
+	}
+	if user != "" {
+		cure = "add --as " + user
+	}
+	return Invalidf("this end user's conversation %q %s; to record the other one of that name, %s", session, problem, cure)
+}
+
 // RecordTest adds a conversation to its agent card's tests, with its calls as stand-ins and its sensitive values masked.
 func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedTest, error) {
 	system, snapshot, err := a.readyWithJournal()
@@ -36,7 +47,15 @@ func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedT
 		return nil, err
 	}
 	recording, err := system.Recording(ctx, skill.Caller{Name: request.Caller, ID: request.User}, request.Session)
-	if err != nil && Classify(err).Code == skill.NotFound {
+	isMissing := err != nil && Classify(err).Code == skill.NotFound
+	if isMissing || err == nil && cmp.Or(request.Agent, recording.Agent) == "" {
+		// A journal that cannot be read costs only the hint.
+		user, found, _ := system.Engine.Store.LatestUserOf(ctx, cmp.Or(request.Caller, skill.Local), request.Session, request.User)
+		if found {
+			return nil, errOtherUsersSession(request.Session, user, isMissing)
+		}
+	}
+	if isMissing {
 		return nil, Invalidf("there is no conversation %q; if it is somebody else's, name them with --caller and --as", request.Session)
 	}
 	if err != nil {

@@ -114,13 +114,24 @@ func (d *dialogue) judgeTurn(turn scriptedTurn, reply *chat.Reply) diag.List {
 		return diag.List{diag.Errorf(turn.node.Pos, failed, "the model's plan was rejected, so it did not run: %s", d.rejection).
 			WithHint(`correct the plan under "model", or read rejection under "expect" if that is what you are testing`)}
 	case !d.live && len(d.script.answers) > 0:
-		unused := diag.Errorf(d.script.answers[0].Pos, failed, "the turn ended before the model was asked for this answer")
-		if reply.Question != nil {
-			unused = unused.WithHint("it ended with the question %s", show(reply.Question.Text))
+		const message = "the turn ended with %s, before the model was asked for this answer"
+		unused := diag.Errorf(d.script.answers[0].Pos, failed, message, endingOf(reply))
+		if reply.Question != nil && len(d.standIns) > 0 {
+			unused = unused.WithHint("a stand-in skips a read's checks on its result; if one should refuse, give the stand-in its `error`")
 		}
 		return diag.List{unused}
 	}
 	return unmet(turn.expect, d.turnValues(reply))
+}
+
+func endingOf(reply *chat.Reply) string {
+	switch {
+	case reply.Error != nil:
+		return "the error " + show(reply.Error.Message)
+	case reply.Question != nil:
+		return "the question " + show(reply.Question.Text)
+	}
+	return "the reply " + show(reply.Reply)
 }
 
 func (d *dialogue) turnValues(reply *chat.Reply) expr.Values {

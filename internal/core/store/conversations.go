@@ -235,11 +235,13 @@ func (s *Store) Conversations(ctx context.Context, caller, user string, before t
 	return listed, err
 }
 
-// LatestUserOf returns the end user of a caller's whose conversation of that name changed last. The caller itself is "".
-func (s *Store) LatestUserOf(ctx context.Context, caller, session string) (user string, found bool, err error) {
-	const latest = "SELECT end_user FROM conversations WHERE caller = ? AND session = ? AND records > 0 ORDER BY changed DESC LIMIT 1"
+// LatestUserOf returns the end user of a caller's whose conversation of that name changed last, apart from one.
+// The caller itself is "".
+func (s *Store) LatestUserOf(ctx context.Context, caller, session, except string) (user string, found bool, err error) {
+	const latest = `SELECT end_user FROM conversations WHERE caller = ? AND session = ? AND end_user <> ? AND records > 0
+		ORDER BY changed DESC LIMIT 1`
 	err = s.db.query(ctx, func(c *conn) error {
-		users, err := column[string](c, latest, caller, session)
+		users, err := column[string](c, latest, caller, session, except)
 		if len(users) > 0 {
 			user, found = users[0], true
 		}
