@@ -12,7 +12,7 @@ func valueKind(n *skill.Node, _ *skill.Card) (skill.Binding, skill.Diagnostics) 
 	var r skill.Reader
 	body := r.Template(n)
 	return skill.Binding{
-		Effect: skill.Read, Templates: r.Templates, Body: body,
+		Effect: skill.Read, Templates: r.Templates, Body: body, IgnoresInput: true,
 		Build: func(call *skill.Call) (any, error) {
 			v, err := body.Eval(call.Env)
 			if expr.IsAbsent(v) {

@@ -33,7 +33,7 @@ func (s *state) keyCache() {
 	if s.cacheKey != "" || r.Store == nil {
 		return
 	}
-	parts := []any{r.Caller, callee.Digest(), s.input, r.settings.Location.String()}
+	parts := []any{r.Caller, callee.Digest(), callee.UsableArguments(s.input), r.settings.Location.String()}
 	if r.environment != "" {
 		parts = append(parts, r.environment)
 	}

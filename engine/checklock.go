@@ -81,7 +81,7 @@ func (t *task) unlockedReads() (reads []string, readAt time.Time) {
 		}
 	}
 	for _, read := range t.node.CheckedReads() {
-		add(read, value.Digest(r.environment, read.Skill().ID, r.state(read).input))
+		add(read, value.Digest(r.environment, read.Skill().ID, read.Skill().TellingArguments(r.state(read).input)))
 		if t.callee.Concurrency == 1 {
 			// One call at a time includes its checks, whatever they read.
 			add(read, value.Digest(r.environment, t.callee.ID))

@@ -111,6 +111,7 @@ func TestTheLastSeatIsBookedOnce(t *testing.T) {
 		"a check through a step": {checkThroughAValue, "book", "other"},
 		"a dependency's check":   {checkOfADependency, "other", "other"},
 		"a read that differs":    {checkOfAChangingRead, "other", "other"},
+		"undeclared arguments":   {checkWithNoInput, "{skill: other, with: {member: a}}", "{skill: other, with: {member: b}}"},
 		"concurrency of one":     {checkOfEachMember, "{skill: other, with: {member: a}}", "{skill: other, with: {member: b}}"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -131,6 +132,9 @@ func TestTheLastSeatIsBookedOnce(t *testing.T) {
 }
 
 const (
+	checkWithNoInput = "-- seats --\n-- other --\neffect: write\n" + takesClass + `
+depends_on: seats
+checks: [{if: steps.seats.left <= 0, fail: The class is full}]`
 	checkThroughAValue = "-- other --\neffect: write\n" + takesClass + `
 depends_on: [class, {id: full, value: '${{ steps.class.left <= 0 }}'}]
 checks: [{if: steps.full, fail: The class is full}]

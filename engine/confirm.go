@@ -74,6 +74,8 @@ type shownWrite struct {
 	// conditional and repeated are as in foresight.
 	conditional, repeated bool
 	delay                 delay
+	// risk is not final until the steps of a workflow have been previewed too.
+	risk *risk
 	// countsLists has an argument that is a long list shown as its length.
 	countsLists bool
 }
@@ -83,7 +85,7 @@ func (s *state) showWrite() *shownWrite {
 	ahead := s.ahead()
 	write := &shownWrite{
 		path: s.node.RealPath(), callee: s.node.Skill(), input: s.input, warnings: slices.Clone(s.warnings), language: s.language(),
-		conditional: ahead.conditional, repeated: ahead.repeated, delay: s.delayBefore(),
+		conditional: ahead.conditional, repeated: ahead.repeated, delay: s.delayBefore(), risk: &ahead.risk,
 	}
 	if ahead.pattern != nil {
 		write.input = ahead.pattern
@@ -115,6 +117,9 @@ func (w *shownWrite) sentences() []gappedText {
 
 // sentencesFit reports whether each sentence of a write that is now certain differs from w's only in its blanks.
 func (w *shownWrite) sentencesFit(now *shownWrite) bool {
+	if w.risk.hidesSentence {
+		return now.sentence == nil
+	}
 	return slices.EqualFunc(w.sentences(), now.sentences(), func(shown, actual gappedText) bool {
 		return shown == nil || fitsPattern(shown, fillBlanks(actual, nil))
 	})
@@ -180,10 +185,10 @@ func (w *shownWrite) subject() any {
 	for _, sentence := range w.sentences() {
 		sentences = append(sentences, fillBlanks(sentence, mark))
 	}
-	return []any{
+	return append([]any{
 		w.path, w.callee.ID, w.callee.Title, fillBlanks(w.input, mark), sentences,
 		strings.Join(w.warnings, "\x00"), w.conditional, w.repeated,
-	}
+	}, w.risk.subject()...)
 }
 
 // holdIfUnconfirmed stops a write, at its Input or its Ready, unless a person has confirmed just what it now is.
@@ -223,7 +228,7 @@ func (r *run) describeWrite(w *shownWrite, sentence gappedText, language wording
 	filled, _ := w.callee.Input.Mask(fillBlanks(w.input, inWords))
 	input, _ = r.mask(filled).(map[string]any)
 	text = strings.TrimSpace(value.Text(fillBlanks(sentence, inWords)))
-	if text == "" {
+	if text == "" || w.risk.spoils(sentence) {
 		text = w.titleAndArguments(input)
 	}
 	switch {
@@ -232,7 +237,7 @@ func (r *run) describeWrite(w *shownWrite, sentence gappedText, language wording
 	case w.conditional:
 		text = wording.New(wording.OnlyIfCalledFor, text).In(language)
 	}
-	return input, w.delay.addTo(text, language, r.settings.Location)
+	return input, w.risk.addTo(w.delay.addTo(text, language, r.settings.Location), language)
 }
 
 // titleAndArguments writes the arguments in the card's order. Texts are quoted, so that none can pass for more arguments.

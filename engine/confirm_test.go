@@ -169,13 +169,14 @@ func TestARefusalThatThePlanExpectsLeavesTheOtherWrites(t *testing.T) {
 
 func TestACheckThatAnEarlierWriteMayChangeIsPutOff(t *testing.T) {
 	d := newDesk(t)
+	change := `Change the flight: id = "A"` + wouldBeRefused("A basic fare cannot be changed")
 	d.propose("steps: [{skill: upgrade, with: {id: B}}, {skill: change, with: {id: A}, after: upgrade}]").fails(skill.CheckFailed, "basic")
 	d.propose("steps: [{skill: upgrade, with: {id: A}}, {skill: change, with: {id: A}}]").fails(skill.CheckFailed, "basic")
 	o := d.propose("steps: [{skill: cancel, with: {id: A}}, {skill: change, with: {id: A}, after: cancel}]")
-	o.asks("Cancel A and refund 100?", `Change the flight: id = "A"`).yes().fails(skill.CheckFailed, "basic")
+	o.asks("Cancel A and refund 100?", change).yes().fails(skill.CheckFailed, "basic")
 	d.expectWrites(`cancel {"id":"A"}`)
 	o = d.propose("steps: [{skill: upgrade, with: {id: A}}, {skill: change, with: {id: A}, after: upgrade}]")
-	o.asks(`Upgrade: id = "A"`, `Change the flight: id = "A"`).yes().is(dag.Succeeded)
+	o.asks(`Upgrade: id = "A"`, change).yes().is(dag.Succeeded)
 	d.expectWrites(`upgrade {"id":"A"}`, `change {"id":"A"}`)
 }
 
@@ -188,7 +189,7 @@ func TestWhatAnEarlierWriteWillGiveIsDescribed(t *testing.T) {
 	o.asks("Book a trip",
 		`Send mail: to = "Ann", text = "Booked (the id that “Book a trip” will give).", urgent = false`+
 			" (only if the result of an earlier change calls for it)",
-		"Cancel (the id that “Book a trip” will give) and refund (known only after “Book a trip”)?")
+		"Cancel (the id that “Book a trip” will give) and refund (known only after “Book a trip”)?"+mayBeRefused)
 	d.expectCalls()
 	o.yes().is(dag.Succeeded)
 	d.expectWrites("book", `mail {"text":"Booked N.","to":"Ann","urgent":false}`, `cancel {"id":"N"}`)

@@ -26,6 +26,9 @@ func (s *state) foresee(stage dag.Stage) dag.Event {
 	}
 	reads := s.certaintyAt(stage)
 	ahead.output = ahead.output.and(reads)
+	if reads.refusal != nil {
+		s.noteRisk(reads.refusal)
+	}
 	if stage == dag.List {
 		ahead.list = reads
 	}
@@ -241,7 +244,7 @@ func (s *state) foreseeWrite() dag.Event {
 		// An agent at the top of a preview is run, and the writes are those of its plan.
 		return dag.Event{Node: s.node}
 	}
-	ahead.output = certainty{unknown, titleOf(callee)}
+	ahead.output = certainty{level: unknown, source: titleOf(callee)}
 	if len(s.foreseenKeys()) > 0 || len(s.foreseenQuotas()) > 0 {
 		return dag.Event{Node: s.node, Verdict: dag.Keyed}
 	}
@@ -274,6 +277,10 @@ func (s *state) mayYetPass(stage dag.Stage, reads certainty) bool {
 func (s *state) putOff(stage dag.Stage) dag.Event {
 	if stage == dag.Output && s.err != nil {
 		s.warn(wording.Warning(wording.PutOff, s.err.Message))
+	}
+	if refusal := s.failureAsThingsStand(); refusal != nil {
+		s.ahead().output.refusal = refusal
+		s.noteRisk(refusal)
 	}
 	s.err = nil
 	return s.leaveUnknown()

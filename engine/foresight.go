@@ -15,6 +15,8 @@ type certainty struct {
 	level certaintyLevel
 	// source is the title of the write that an unknown value waits for, if that is known.
 	source string
+	// refusal is set if the value is unknown because its read fails as things stand.
+	refusal *foreseenRefusal
 }
 
 type certaintyLevel uint8
@@ -30,9 +32,11 @@ const (
 
 // and returns the certainty of a value that is made of two others.
 func (c certainty) and(other certainty) certainty {
+	refusal := cmp.Or(c.refusal, other.refusal)
 	if other.level > c.level {
-		return other
+		c = other
 	}
+	c.refusal = refusal
 	return c
 }
 
@@ -54,6 +58,9 @@ type foresight struct {
 	made bool
 	// write is set once the checks of a write have passed.
 	write *shownWrite
+	risk  risk
+	// hasUntriedCheck says that a failing check of the write could not be tried even as things stand.
+	hasUntriedCheck bool
 	// quota is what the write would take, in a run that is a preview, and isCounted says that it has fitted.
 	quota     *store.QuotaUse
 	isCounted bool
@@ -257,11 +264,15 @@ func (c *changes) add(write *state) {
 // mayChange reports whether the writes may change what a read gives. They may if they share a value with it. If they
 // only have other values for one of its arguments, they are about something else. Failing both, the domain decides.
 func (c *changes) mayChange(read *state) bool {
-	values := identifiersIn(read.input)
+	input := read.input
+	if read.run.trimsArguments {
+		input = read.node.Skill().TellingArguments(input)
+	}
+	values := identifiersIn(input)
 	switch {
 	case c.anything || len(values) == 0 || slices.ContainsFunc(values, func(text string) bool { return c.values[text] }):
 		return true
-	case slices.ContainsFunc(sortedNames(read.input), func(name string) bool { return c.names[name] }):
+	case slices.ContainsFunc(sortedNames(input), func(name string) bool { return c.names[name] }):
 		return false
 	}
 	return c.domains[read.node.Skill().DomainName()]

@@ -32,11 +32,19 @@ func (r *run) prepareInput() (map[string]any, *skill.Error) {
 	var input map[string]any
 	var failure *skill.Error
 	if callee := r.Graph.Root.Callee; callee != nil {
-		input, r.inputFiles, failure = r.prepare(nil, callee.ID, callee.Input, plain.(map[string]any), callee.DropExtra)
+		input, r.inputFiles, failure = r.prepare(nil, callee.ID, r.inputSchemaOf(callee), plain.(map[string]any), callee.DropExtra)
 	} else {
 		input, r.inputFiles, failure = r.prepare(nil, "the plan", r.Graph.Plan.Input, plain.(map[string]any), false)
 	}
 	return input, failure
+}
+
+// inputSchemaOf returns what a call's arguments are held to.
+func (r *run) inputSchemaOf(callee *dag.Skill) *schema.Schema {
+	if r.trimsArguments && callee.TakesNoArguments() {
+		return schema.NoArguments()
+	}
+	return callee.Input
 }
 
 // prepare makes a valid input of a call's arguments, or the run's if call is nil. It also returns the headers of the files that
@@ -92,7 +100,7 @@ func (s *state) arguments() (uint64, error) {
 		if err != nil {
 			return 0, err
 		}
-		input, read, failure := r.prepare(s.node, callee.ID, callee.Input, given, trim || callee.DropExtra)
+		input, read, failure := r.prepare(s.node, callee.ID, r.inputSchemaOf(callee), given, trim || callee.DropExtra)
 		s.input = input
 		if failure != nil {
 			return 0, failure

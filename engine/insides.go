@@ -116,11 +116,15 @@ func (s *state) isCardFault() bool {
 // denial, for a wait that timed out, for a plan that repeats itself, for a check's fixed words, and for any check of a skill that
 // the caller could have called itself. The message of a once_per or a quota counts as a check's.
 func (s *state) isMeantForCaller() bool {
-	r := s.run
 	callee, message := s.authorsMessage()
 	if message == nil {
 		return s.err != nil && s.err.Message == planRepeatsItself || s.node.Denied() || s.node.Step.Wait != nil && s.node.TimedOut()
 	}
+	return s.run.mayTell(callee, message)
+}
+
+// mayTell reports whether the caller may see a message of a card that it did not call.
+func (r *run) mayTell(callee *dag.Skill, message *skill.Template) bool {
 	_, isFixed := message.Literal()
 	return isFixed || callee.Admits(r.Caller.Name) && (r.Permit == nil || r.Permit(r.Caller.Name, callee.ID))
 }

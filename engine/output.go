@@ -18,6 +18,7 @@ const lowCompleteness = 0.5
 func (s *state) runChecks(stage dag.Stage) (wait *skill.Check, err error) {
 	for _, check := range s.node.Skill().ChecksAt(stage) {
 		if s.putsOff(check) {
+			s.tryPutOffCheck(check)
 			continue
 		}
 		message, holds, err := s.test(check)

@@ -48,6 +48,10 @@ type header struct {
 	ChecksLastRow bool `json:"checks_last_row,omitempty"`
 	// PreviewsQuotas says that the run is a preview in which quotas refuse writes.
 	PreviewsQuotas bool `json:"previews_quotas,omitempty"`
+	// TrimsArguments says that a card which can use no argument gets none, and that a preview goes by those that a read uses.
+	TrimsArguments bool `json:"trims_arguments,omitempty"`
+	// Forewarns says that a question or a preview tells which of its writes may yet be refused.
+	Forewarns bool `json:"forewarns,omitempty"`
 	// Unattended, Language and Preview are those of the job.
 	Unattended []string `json:"unattended,omitempty"`
 	Language   string   `json:"language,omitempty"`

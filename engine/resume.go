@@ -367,6 +367,7 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 	}
 	r.afterFormat1, r.onlyUndoes = head.AfterFormat1, journal.failedWhileUndoing()
 	r.checksLastRow, r.previewsQuotas = head.ChecksLastRow, head.PreviewsQuotas
+	r.trimsArguments, r.forewarns = head.TrimsArguments, head.Forewarns
 	r.restored, r.replayLimit = true, how.replayLimit(r.Timeout)
 	err = r.takeInput(head.Capped)
 	if err != nil {

@@ -27,6 +27,8 @@ type Binding struct {
 	AlwaysWrites bool
 	// Templates are all those in the block, for the checker.
 	Templates []*Template
+	// IgnoresInput says that the handler gets the input only through Templates, and never reads Call.Input.
+	IgnoresInput bool
 	// Names are further names that the templates may read, which the handler supplies.
 	Names map[string]*Type
 	// Secrets lets the templates read secrets.

@@ -87,7 +87,7 @@ func ParsePlan(n *Node) (*Plan, Diagnostics) {
 // Workflow is the Kind whose block is a list of steps.
 func Workflow(block *Node, _ *Card) (Binding, Diagnostics) {
 	var r Reader
-	binding := Binding{Effect: Read, Workflow: &Plan{Node: block}}
+	binding := Binding{Effect: Read, IgnoresInput: true, Workflow: &Plan{Node: block}}
 	if key := block.Key("result"); key != nil {
 		r.Errorf(key, "unknown-field", `a workflow has no "result" of its own`).Hint = `move "result" out to the top of the card, beside "handler"`
 	} else if r.Object(block, "a workflow", "steps", "mode", "on_failure") {

@@ -157,7 +157,7 @@ secrets: {BANK: {env: BANK}}
 -- vault/fetch.yaml --
 {name: fetch, description: Fetches., handler: {http: {url: '%s', headers: {Key: '${{ input.wrong == true ? "" : secrets.BANK }}'}}}}
 -- measure.yaml --
-{name: measure, description: Measures., approval: true, `+
+{name: measure, description: Measures., input: {properties: {note: {type: string}}}, approval: true, `+
 		`depends_on: [{id: all, skill: vault.fetch, with: {wrong: false}}], handler: {value: '${{ len(steps.all) }}'}}
 `, service.URL))
 	c.env = append(c.env, "SKILLRUN_TEMPORAL_DOMAINS=vault")

@@ -49,6 +49,7 @@ func Kind(runner *Runner, keeper *files.Keeper, cfg *config.Config) skill.Kind {
 		}
 		p.run = readRun(&r, r.Require(n, `"command"`, "run"))
 		p.env, p.dir, p.stdin = readEnv(&r, n.Get("env")), leaf.Scalar(&r, n.Get("dir")), r.Template(n.Get("stdin"))
+		binding.IgnoresInput = p.stdin != nil
 		binding.Scripts = p.beside(&r, p.inspect(&r))
 		binding.Templates = r.Templates
 		return binding, r.Found

@@ -56,7 +56,7 @@ func Kind(c *Client, keeper *files.Keeper, cfg *config.Config) skill.Kind {
 		e := &endpoint{client: c, files: keeper, cfg: cfg, service: &config.HTTP{}, allowlist: allowlistOf(card)}
 		binding := skill.Binding{
 			Secrets: true, Remote: true, Build: e.build, Handler: e.handle, Pretend: e.pretend, Host: requestHost,
-			Concurrency: leaf.CallsToAService,
+			Concurrency: leaf.CallsToAService, IgnoresInput: true,
 			Response: []schema.Field{
 				{Name: "status", Type: schema.Of(schema.Integer), Required: true},
 				{Name: "headers", Type: &schema.Type{Kind: schema.Object, Elem: schema.Of(schema.String), Open: true}, Required: true},

@@ -58,7 +58,7 @@ func Kind(keeper *files.Keeper, cfg *config.Config) skill.Kind {
 		m := &mailer{cfg: cfg, files: keeper, addresses: map[string]*skill.Template{}}
 		binding := skill.Binding{
 			Remote: true, AlwaysWrites: true, Output: receiptSchema(), Build: m.build, Handler: m.handle, Pretend: m.pretend,
-			Concurrency: sessionsAtOnce,
+			Concurrency: sessionsAtOnce, IgnoresInput: true,
 		}
 		if !r.Object(n, what, Keys()...) {
 			return binding, r.Found

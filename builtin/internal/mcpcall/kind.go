@@ -47,7 +47,7 @@ func Kind(servers *Servers, keeper *files.Keeper, cfg *config.Config) skill.Kind
 			t.name = name.Node().Text
 		}
 		t.connection, t.arguments = binding.Connection, leaf.Map(&r, n.Get("arguments"))
-		binding.Templates = r.Templates
+		binding.Templates, binding.IgnoresInput = r.Templates, t.arguments != nil
 		return binding, r.Found
 	}
 }

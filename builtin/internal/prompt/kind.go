@@ -40,7 +40,7 @@ func Kind(models Models, cfg *config.Config) skill.Kind {
 	return func(n *skill.Node, card *skill.Card) (skill.Binding, skill.Diagnostics) {
 		var r skill.Reader
 		q := &question{models: models, cfg: cfg}
-		binding := skill.Binding{Effect: skill.Read, Remote: true, Build: q.build, Handler: q.handle}
+		binding := skill.Binding{Effect: skill.Read, Remote: true, IgnoresInput: true, Build: q.build, Handler: q.handle}
 		if _, isText := n.Value().(string); isText {
 			r.Errorf(n, "wrong-type", `"prompt" must hold "user"`).Hint = "on the next line, indented, write `user:` and this text"
 			return binding, r.Found

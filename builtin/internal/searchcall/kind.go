@@ -61,7 +61,7 @@ func Kind(folders *Folders, ranking Ranking, cfg *config.Config) skill.Kind {
 		const what = `"search"`
 		var r skill.Reader
 		s := &searcher{folders: folders, cfg: cfg, ranking: ranking}
-		binding := skill.Binding{Effect: skill.Read, Output: passagesSchema(), Build: s.build, Handler: s.handle}
+		binding := skill.Binding{Effect: skill.Read, IgnoresInput: true, Output: passagesSchema(), Build: s.build, Handler: s.handle}
 		if !r.Object(n, what, Keys()...) {
 			return binding, r.Found
 		}

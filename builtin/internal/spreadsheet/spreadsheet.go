@@ -34,7 +34,7 @@ func Kind(keeper *files.Keeper, cfg *config.Config) skill.Kind {
 		const what = `"spreadsheet"`
 		var r skill.Reader
 		b := &block{files: keeper, limits: cfg.Limits}
-		binding := skill.Binding{Effect: skill.Read, Build: b.build, Handler: b.handle, Output: leaf.Schema("format: file")}
+		binding := skill.Binding{Effect: skill.Read, IgnoresInput: true, Build: b.build, Handler: b.handle, Output: leaf.Schema("format: file")}
 		if !r.Object(n, what, Keys()...) {
 			return binding, r.Found
 		}

@@ -60,6 +60,8 @@ func Kind(d *Databases, cfg *config.Config) skill.Kind {
 			binding.Effect = skill.Read
 		}
 		binding.Templates = r.Templates
+		isInput := func(name string) bool { return r.params.Key(name) == nil }
+		binding.IgnoresInput = !slices.ContainsFunc(s.queries, func(q query) bool { return slices.ContainsFunc(q.names, isInput) })
 		return binding, r.Found
 	}
 }

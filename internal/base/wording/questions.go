@@ -2,33 +2,38 @@ package wording
 
 // These ask a person something, or tell what came of it.
 const (
-	GoAhead            Key = "go_ahead"
-	WhichOne           Key = "which_one"
-	SeveralFit         Key = "several_fit"
-	AfterEarlierChange Key = "after_earlier_change"
-	AfterWrite         Key = "after_write"
-	FieldOfWrite       Key = "field_of_write"
-	OnceForEach        Key = "once_for_each"
-	OnlyIfCalledFor    Key = "only_if_called_for"
-	AfterWaitOf        Key = "after_wait_of"
-	AfterSomeWait      Key = "after_some_wait"
-	NotBefore          Key = "not_before"
-	Days               Key = "days"
-	Hours              Key = "hours"
-	Minutes            Key = "minutes"
-	Seconds            Key = "seconds"
-	HasBeenDone        Key = "has_been_done"
-	MayHaveBeenDone    Key = "may_have_been_done"
-	InDoubt            Key = "in_doubt"
-	CallWith           Key = "call_with"
-	CallAtStep         Key = "call_at_step"
-	DoubtInside        Key = "doubt_inside"
-	FindOut            Key = "find_out"
-	FindOutOutput      Key = "find_out_output"
-	QuestionExpired    Key = "question_expired"
-	NotAgreed          Key = "not_agreed"
-	WaitsForStaff      Key = "waits_for_staff"
-	WhatIs             Key = "what_is"
+	GoAhead              Key = "go_ahead"
+	WhichOne             Key = "which_one"
+	SeveralFit           Key = "several_fit"
+	AfterEarlierChange   Key = "after_earlier_change"
+	AfterWrite           Key = "after_write"
+	FieldOfWrite         Key = "field_of_write"
+	OnceForEach          Key = "once_for_each"
+	OnlyIfCalledFor      Key = "only_if_called_for"
+	MayYetBeRefused      Key = "may_yet_be_refused"
+	RefusedAsThingsStand Key = "refused_as_things_stand"
+	RefusedUnlessChanged Key = "refused_unless_changed"
+	EarlierChangesStay   Key = "earlier_changes_stay"
+	EarlierChangesUndone Key = "earlier_changes_undone"
+	AfterWaitOf          Key = "after_wait_of"
+	AfterSomeWait        Key = "after_some_wait"
+	NotBefore            Key = "not_before"
+	Days                 Key = "days"
+	Hours                Key = "hours"
+	Minutes              Key = "minutes"
+	Seconds              Key = "seconds"
+	HasBeenDone          Key = "has_been_done"
+	MayHaveBeenDone      Key = "may_have_been_done"
+	InDoubt              Key = "in_doubt"
+	CallWith             Key = "call_with"
+	CallAtStep           Key = "call_at_step"
+	DoubtInside          Key = "doubt_inside"
+	FindOut              Key = "find_out"
+	FindOutOutput        Key = "find_out_output"
+	QuestionExpired      Key = "question_expired"
+	NotAgreed            Key = "not_agreed"
+	WaitsForStaff        Key = "waits_for_staff"
+	WhatIs               Key = "what_is"
 )
 
 // These end both forms of the question about a write in doubt.
@@ -53,18 +58,29 @@ func questionSentences() map[Key]sentence {
 			"{1} (only if the result of an earlier change calls for it)",
 			"{1}（是否执行取决于前面操作的结果）",
 		},
-		AfterWaitOf:     {"{1} (not now, but in {2})", "{1}（不是现在，而是 {2}后）"},
-		AfterSomeWait:   {"{1} (not now, but after a wait)", "{1}（不是现在，而是等待结束后）"},
-		NotBefore:       {"{1} (not before {2})", "{1}（不早于 {2}）"},
-		Days:            {"{1} d", "{1} 天"},
-		Hours:           {"{1} h", "{1} 小时"},
-		Minutes:         {"{1} min", "{1} 分钟"},
-		Seconds:         {"{1} s", "{1} 秒"},
-		HasBeenDone:     {"This has been done:", "以下操作已完成："},
-		MayHaveBeenDone: {"This may have been done, in whole or in part:", "以下操作可能已全部或部分执行："},
-		InDoubt:         {"{1} may or may not have happened ({2})", "{1} 可能已执行，也可能没有（{2}）"},
-		CallWith:        {"{1} with {2}", "{1}（参数 {2}）"},
-		CallAtStep:      {"{1}, at step {2},", "步骤 {2} 中的 {1}"},
+		MayYetBeRefused: {
+			"{1} (This is checked after the earlier changes, and may be refused then. {2})",
+			"{1}（此项要在前面的操作完成后检查，届时可能被拒绝。{2}）",
+		},
+		RefusedAsThingsStand: {"{1} (As things stand, this would be refused: “{2}”)", "{1}（按目前的情况，此项会被拒绝：“{2}”）"},
+		RefusedUnlessChanged: {
+			"{1} (As things stand, this would be refused: “{2}” It is checked again after the earlier changes. {3})",
+			"{1}（按目前的情况，此项会被拒绝：“{2}”前面的操作完成后会再次检查。{3}）",
+		},
+		EarlierChangesStay:   {"Those changes stay even if it is refused.", "即使被拒绝，前面的操作也不会撤销。"},
+		EarlierChangesUndone: {"If it is refused, the changes that cannot be undone stay.", "如果被拒绝，前面无法撤销的操作仍会保留。"},
+		AfterWaitOf:          {"{1} (not now, but in {2})", "{1}（不是现在，而是 {2}后）"},
+		AfterSomeWait:        {"{1} (not now, but after a wait)", "{1}（不是现在，而是等待结束后）"},
+		NotBefore:            {"{1} (not before {2})", "{1}（不早于 {2}）"},
+		Days:                 {"{1} d", "{1} 天"},
+		Hours:                {"{1} h", "{1} 小时"},
+		Minutes:              {"{1} min", "{1} 分钟"},
+		Seconds:              {"{1} s", "{1} 秒"},
+		HasBeenDone:          {"This has been done:", "以下操作已完成："},
+		MayHaveBeenDone:      {"This may have been done, in whole or in part:", "以下操作可能已全部或部分执行："},
+		InDoubt:              {"{1} may or may not have happened ({2})", "{1} 可能已执行，也可能没有（{2}）"},
+		CallWith:             {"{1} with {2}", "{1}（参数 {2}）"},
+		CallAtStep:           {"{1}, at step {2},", "步骤 {2} 中的 {1}"},
 		DoubtInside: {
 			"a write inside {1} may or may not have happened; someone who can approve has to find out",
 			"{1} 内部的一项写入可能已执行，也可能没有；需要有审批权限的人查明",

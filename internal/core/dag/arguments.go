@@ -45,6 +45,10 @@ func (c *checker) namedArguments(step *Step, written []expr.Field, in scope) {
 		if !isLiteral || literal != nil || field.Type.May(schema.Null) {
 			given = append(given, name)
 		}
+		if callee.TakesNoArguments() && !callee.DropExtra && !c.Started {
+			c.errorf(argument.Key.Pos, "unknown-argument", "%s takes no argument %q", callee.ID, name).Hint = "it takes no arguments at all"
+			continue
+		}
 		if !known && !callee.Input.Takes(name) && !callee.DropExtra {
 			problem := c.errorf(argument.Key.Pos, "unknown-argument", "%s takes no argument %q", callee.ID, name)
 			problem.Hint, problem.Fix = diag.Suggest(name, takes.FieldNames()), yamlx.Respell(argument.Key, takes.FieldNames())

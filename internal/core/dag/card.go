@@ -25,7 +25,7 @@ func (l *Linker) checkCard(s *Skill, scopes map[*expr.Template]Scope) {
 	after := c.handler(before)
 	c.checks(after)
 	c.policy(before)
-	s.checked = s.findCheckedSteps()
+	s.checked, s.used = s.findCheckedSteps(), s.findUsedArguments(c.reads)
 	c.settle()
 	if s.Undo != nil {
 		l.undos = append(l.undos, func() {

@@ -141,6 +141,7 @@ type Skill struct {
 	undo      *Block
 	// checked are the dependencies on whose reads its checks rest.
 	checked []*Step
+	used    usedArguments
 	// sought are the ids whose coming or going would change what its names mean.
 	sought []string
 	depth  int

@@ -42,7 +42,7 @@ type Linker struct {
 	limits skill.Limits
 
 	// Started says that the cards and plans are those of a run that has begun. Such a run must be able to go on, so a dropped
-	// field is only a warning. It is set before the linker is first used.
+	// field is only a warning, and a card that takes no arguments may be given some. It is set before the linker is first used.
 	Started bool
 
 	// avoid is set on one of another linker's views.

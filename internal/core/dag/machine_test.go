@@ -12,6 +12,7 @@ import (
 
 const machineCards = `
 -- look.yaml --
+input: {properties: {n: {type: integer}}}
 retry: {attempts: 3, delay: 1s}
 -- spare.yaml --
 -- patched.yaml --
