@@ -2,7 +2,10 @@ package engine
 
 import (
 	"strings"
+	"time"
 
+	"skillrun/engine/skill"
+	"skillrun/internal/core/dag"
 	"skillrun/internal/lang/expr"
 )
 
@@ -29,6 +32,42 @@ func (s *state) approvalPrompt() (prompt *Prompt, err error) {
 		prompt.Message, err = approval.Message.Text(env)
 	}
 	return prompt, err
+}
+
+// workOutApprovalTerms returns nil for an approval that stays as it is until somebody answers.
+func (s *state) workOutApprovalTerms() (terms *waitCondition, err error) {
+	approval := s.node.Skill().Approval
+	if approval.Expires == nil && approval.Escalate == nil {
+		return nil, nil
+	}
+	terms = &waitCondition{hasLength: approval.Expires != nil}
+	if terms.hasLength {
+		terms.length, err = s.approvalLength(approval.Expires)
+	}
+	if err != nil || approval.Escalate == nil {
+		return terms, err
+	}
+	terms.escalatesAfter, err = s.approvalLength(approval.Escalate.After)
+	if !terms.hasLength || terms.escalatesAfter < terms.length {
+		// An approval that expires first never escalates.
+		terms.escalatesTo = approval.Escalate.To
+	}
+	return terms, err
+}
+
+func (s *state) approvalLength(template *expr.Template) (time.Duration, error) {
+	if fixed := skill.FixedLength(template); fixed > 0 {
+		return min(fixed, dag.LongestWait), nil
+	}
+	v, err := template.Eval(cardEnv{s})
+	if err != nil {
+		return 0, err
+	}
+	length, err := dag.WaitLength(v)
+	if err != nil {
+		return 0, skill.Errorf(skill.InvalidInput, "%s: %v", template.Node().Pos, err)
+	}
+	return length, nil
 }
 
 // sentRefs returns what the card's handler or workflow reads. What it takes from a dependency is as much a part of the

@@ -21,7 +21,7 @@ func (r *run) ask(s *state) {
 	case dag.Confirmation:
 		prompt, s.terms = s.askToConfirm(), s.questionTerms()
 	case dag.Approval:
-		prompt, s.terms = s.approval, approvalTerms(n.Skill().Approval)
+		prompt, s.terms = s.approval, s.approvalTerms
 		prompt.Digest = strconv.FormatUint(n.Seen(), 16)
 	case dag.Choice:
 		s.terms = s.questionTerms()
@@ -220,7 +220,7 @@ func (s *state) take(answer Answer, prompt *Prompt) (dag.Verdict, error) {
 		}
 		r.choices[prompt.Digest] = answer.Choice - 1
 	case Happened:
-		s.last = nil
+		s.last, s.resolved = nil, true
 		if answer.Output == nil {
 			s.output, s.completeness = nil, 0
 			s.warn(wording.Warning(wording.HappenedWithoutOutput))

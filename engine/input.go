@@ -176,6 +176,10 @@ func (s *state) ready(event *dag.Event) error {
 		return err
 	}
 	s.approval = prompt
+	s.approvalTerms, err = s.workOutApprovalTerms()
+	if err != nil {
+		return err
+	}
 	event.Verdict, event.Digest = dag.Approve, digest(callee.ID, s.input, prompt.Message, prompt.Facts)
 	return nil
 }

@@ -48,12 +48,15 @@ type state struct {
 	choices         []any
 	choiceFor       string
 	approval        *Prompt
+	approvalTerms   *waitCondition
 	sleepTimer      *time.Timer
 	polled          time.Duration
 	// firstSent is when a write in doubt was first sent.
 	firstSent time.Time
 	// doubt is the failure that put it in doubt.
 	doubt *skill.Error
+	// resolved says that a person has said that it happened.
+	resolved bool
 	// asksUnder counts the waits at or below the node, and questionsUnder those of them that are for a person.
 	asksUnder, questionsUnder int
 	// terms and alarm are set if the node's wait can end with no answer, and awaited is then its latest prompt.

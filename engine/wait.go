@@ -21,7 +21,9 @@ type waitCondition struct {
 	until     time.Time
 	length    time.Duration
 	hasLength bool
-	escalates *skill.Escalation
+	// An approval escalates to these callers, if there are any, after that time.
+	escalatesTo    []string
+	escalatesAfter time.Duration
 }
 
 // waitOutcome is how a wait ended that no person answered. It is part of the journal's format.
@@ -70,14 +72,6 @@ func (s *state) workOutWait() error {
 	return nil
 }
 
-// approvalTerms returns nil for an approval that stays as it is until somebody answers.
-func approvalTerms(approval *skill.Approval) *waitCondition {
-	if approval.Expires == 0 && approval.Escalate == nil {
-		return nil
-	}
-	return &waitCondition{length: min(approval.Expires, dag.LongestWait), hasLength: approval.Expires > 0, escalates: approval.Escalate}
-}
-
 // questionTerms returns nil for a confirmation or a choice that does not expire. In a trial, whose clock jumps,
 // the conversation sees to that.
 func (s *state) questionTerms() *waitCondition {
@@ -95,8 +89,8 @@ func (s *state) startWait(prompt *Prompt) {
 	if terms.hasLength {
 		prompt.Until = r.after(terms.length)
 	}
-	if terms.escalates != nil {
-		prompt.EscalatesAt = r.after(min(terms.escalates.After, dag.LongestWait))
+	if terms.escalatesTo != nil {
+		prompt.EscalatesAt = r.after(terms.escalatesAfter)
 	}
 	if s.alarm == nil {
 		s.alarm = &alarm{name: prompt.Step, node: s.node, topic: terms.topic}
@@ -170,7 +164,7 @@ func (s *state) ringWait(event *store.Event) {
 
 // escalate lets further callers answer an approval. The question stays the same one, so its digest still answers it.
 func (s *state) escalate(prompt *Prompt) {
-	to := s.terms.escalates.To
+	to := s.terms.escalatesTo
 	prompt.EscalatesAt, prompt.EscalatedTo = time.Time{}, to
 	if len(prompt.By) > 0 {
 		prompt.By = slices.Concat(prompt.By, to)

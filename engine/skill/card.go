@@ -149,8 +149,8 @@ type Fallback struct {
 type Approval struct {
 	If, Message *Template
 	By          []string
-	// Expires is how long it can be answered, or 0 for ever.
-	Expires  time.Duration
+	// Expires is how long it can be answered, or nil for ever.
+	Expires  *Template
 	Escalate *Escalation
 }
 

@@ -173,8 +173,8 @@ func (r *Reader) approval(n *Node) *Approval {
 	}
 	r.Object(n, `"approval"`, "if", "by", "message", "expires", "escalate")
 	approval := &Approval{If: r.Condition(n.Get("if")), Message: r.Template(n.Get("message")), By: r.Strings(n.Get("by"))}
-	approval.Expires = r.Duration(n.Get("expires"))
-	approval.Escalate = r.escalation(n.Get("escalate"), approval.Expires)
+	approval.Expires = r.length(n.Get("expires"))
+	approval.Escalate = r.escalation(n.Get("escalate"), FixedLength(approval.Expires))
 	return approval
 }
 

@@ -18,7 +18,7 @@ type Waiting struct {
 
 // Escalation lets further callers answer an approval that has been open for a time.
 type Escalation struct {
-	After time.Duration
+	After *Template
 	To    []string
 }
 
@@ -78,19 +78,37 @@ func (r *Reader) wait(step *Step) {
 	}
 }
 
-// escalation reads the escalate of an approval that expires after a time, or never if that is 0.
+// length reads a length of time that is written out, or an expression that gives one.
+func (r *Reader) length(n *Node) *Template {
+	template := r.Template(n)
+	if _, constant := template.Literal(); constant && r.Duration(n) == 0 {
+		return nil
+	}
+	return template
+}
+
+// FixedLength returns a length of time that is written out, or 0 for an expression or nil.
+func FixedLength(template *Template) time.Duration {
+	if template == nil {
+		return 0
+	}
+	length, _ := yamlx.ParseDuration(template.Node().Text)
+	return length
+}
+
+// escalation reads the escalate of an approval that expires after a time, which is 0 if there is none or it is not yet known.
 func (r *Reader) escalation(n *Node, expires time.Duration) *Escalation {
 	const what = `"escalate"`
 	if !r.Object(n, what, "after", "to") {
 		return nil
 	}
 	before := len(r.Found)
-	escalation := &Escalation{After: r.Duration(r.Require(n, what, "after")), To: r.Strings(r.Require(n, what, "to"))}
+	escalation := &Escalation{After: r.length(r.Require(n, what, "after")), To: r.Strings(r.Require(n, what, "to"))}
 	switch {
 	case len(r.Found) > before:
 	case len(escalation.To) == 0:
 		r.Errorf(n.Get("to"), "invalid-value", `"to" names nobody`).Hint = "list the callers who may answer from then on"
-	case expires > 0 && escalation.After >= expires:
+	case expires > 0 && FixedLength(escalation.After) >= expires:
 		r.Errorf(n.Get("after"), "invalid-value", "the approval would expire before it is escalated").Hint = `make "after" shorter than "expires"`
 	}
 	return escalation

@@ -22,7 +22,7 @@ type CheckRule struct {
 	Message string        `json:"message,omitempty"`
 }
 
-// ApprovalRule says when a call waits for a person, and for whom.
+// ApprovalRule says when a call waits for a person, and for whom. It leaves out an expiry or an escalation whose time is an expression.
 type ApprovalRule struct {
 	Always          bool     `json:"always"`
 	If              string   `json:"if,omitempty"`
@@ -59,10 +59,10 @@ func rulesOf(s *dag.Skill, withInsides bool, mask func(string) string) *Rules {
 		Always:    approval.If == nil,
 		If:        source(approval.If),
 		By:        approval.By,
-		ExpiresMS: approval.Expires.Milliseconds(),
+		ExpiresMS: skill.FixedLength(approval.Expires).Milliseconds(),
 	}
-	if approval.Escalate != nil {
-		rules.Approval.EscalateAfterMS, rules.Approval.EscalateTo = approval.Escalate.After.Milliseconds(), approval.Escalate.To
+	if escalate := approval.Escalate; escalate != nil && skill.FixedLength(escalate.After) > 0 {
+		rules.Approval.EscalateAfterMS, rules.Approval.EscalateTo = skill.FixedLength(escalate.After).Milliseconds(), escalate.To
 	}
 	return rules
 }

@@ -94,13 +94,13 @@ func (t *trial) answerApproval(n *dag.Node, prompt engine.Prompt) engine.Action 
 	}
 	fate, rules := t.approval.of(n), n.Skill().Approval
 	switch {
-	case fate == expired && rules.Expires == 0:
+	case fate == expired && rules.Expires == nil:
 		_ = t.block(t.approval.node, "the approval of "+label(n)+" never expires", "give it an `expires`")
 		return engine.Deny
 	case fate == escalated && rules.Escalate == nil:
 		_ = t.block(t.approval.node, "the approval of "+label(n)+" never escalates", "give it an `escalate`, or write `late`")
 		return engine.Deny
-	case fate == late && (rules.Escalate != nil && rules.Escalate.After <= lateBy || rules.Expires > 0 && rules.Expires <= lateBy):
+	case fate == late && (rules.Escalate != nil && comesFirst(rules.Escalate.After) || comesFirst(rules.Expires)):
 		_ = t.block(t.approval.node, "the approval of "+label(n)+" escalates or expires within a day", "write `escalated` or `expired`")
 		return engine.Deny
 	case fate == denied:
@@ -109,6 +109,12 @@ func (t *trial) answerApproval(n *dag.Node, prompt engine.Prompt) engine.Action 
 		return ""
 	}
 	return engine.Approve
+}
+
+// comesFirst reports whether a length of time is written out, and is over by the time of a late answer.
+func comesFirst(length *skill.Template) bool {
+	fixed := skill.FixedLength(length)
+	return fixed > 0 && fixed <= lateBy
 }
 
 func (t *trial) answerDelay(n *dag.Node) time.Duration {

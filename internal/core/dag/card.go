@@ -171,6 +171,10 @@ func (c *checker) policy(in scope) {
 	if s.Approval != nil {
 		in.checkCondition(s.Approval.If)
 		in.check(s.Approval.Message)
+		c.length(s.Approval.Expires, in)
+		if s.Approval.Escalate != nil {
+			c.length(s.Approval.Escalate.After, in)
+		}
 	}
 	for _, sentence := range s.Confirm {
 		in.check(sentence.Text)

@@ -13,17 +13,24 @@ import (
 	"skillrun/internal/lang/yamlx"
 )
 
+// waitTerm checks one of the values that say what ends a wait.
+func (c *checker) waitTerm(template *expr.Template, in scope, kinds schema.Kind, what, hint string) {
+	if t := in.check(template); template != nil && !t.May(kinds) {
+		c.errorf(template.Node().Pos, "type-mismatch", "this must be %s, and it is %s", what, t).Hint = hint
+	}
+}
+
+func (c *checker) length(template *expr.Template, in scope) {
+	c.waitTerm(template, in, schema.String|schema.Number|schema.Integer, "a length of time", "write one such as 90s, 2h or 14d")
+}
+
 // wait checks a step's wait, and returns the type of its output: the event's data, or null.
 func (c *checker) wait(wait *skill.Waiting, in scope) *schema.Type {
-	needs := func(template *expr.Template, kinds schema.Kind, what, hint string) {
-		if t := in.check(template); template != nil && !t.May(kinds) {
-			c.errorf(template.Node().Pos, "type-mismatch", "this must be %s, and it is %s", what, t).Hint = hint
-		}
-	}
 	const timeHint = "write one such as 2027-01-03T09:30:00, or an expression that gives one"
-	needs(wait.Key, schema.String|schema.Number|schema.Integer, "text or a number", "name the one field that the event's sender knows too")
-	needs(wait.Length, schema.String|schema.Number|schema.Integer, "a length of time", "write one such as 90s, 2h or 14d")
-	needs(wait.Until, schema.String, "a time", timeHint)
+	c.waitTerm(wait.Key, in, schema.String|schema.Number|schema.Integer, "text or a number",
+		"name the one field that the event's sender knows too")
+	c.length(wait.Length, in)
+	c.waitTerm(wait.Until, in, schema.String, "a time", timeHint)
 	if literal, constant := wait.Until.Literal(); wait.Until != nil && constant {
 		text, isText := literal.(string)
 		if _, isTime := expr.ParseTime(text, time.UTC); isText && !isTime {
