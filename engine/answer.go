@@ -135,7 +135,7 @@ func (a Answer) address(waiting, everAsked []Prompt, allow func(Prompt) error) (
 // questionsMeant returns the waiting questions that the answer fits, or else why it must be refused.
 func (a Answer) questionsMeant(waiting []Prompt) (meant []Prompt, refusal *wording.Text) {
 	for _, prompt := range waiting {
-		if a.Action.answers(prompt.Kind) && a.fitsStep(prompt) && (a.Digest == "" || a.names(prompt)) {
+		if a.fits(prompt) {
 			meant = append(meant, prompt)
 		}
 	}
@@ -156,6 +156,27 @@ func (a Answer) questionsMeant(waiting []Prompt) (meant []Prompt, refusal *wordi
 		return nil, wording.New(wording.SeveralLoops)
 	}
 	return meant, nil
+}
+
+// expiredQuestion returns the last question that an answer fits, if that has expired and the answer fits none that is open.
+func (r *Report) expiredQuestion(answer Answer) *Prompt {
+	if slices.ContainsFunc(r.Waiting, answer.fits) {
+		return nil
+	}
+	var last Prompt
+	for _, question := range r.everAsked {
+		if answer.fits(question) {
+			last = question
+		}
+	}
+	if !r.expired[last.Digest] {
+		return nil
+	}
+	return &last
+}
+
+func (a Answer) fits(p Prompt) bool {
+	return a.Action.answers(p.Kind) && a.fitsStep(p) && (a.Digest == "" || a.names(p))
 }
 
 func (a Answer) fitsStep(p Prompt) bool {

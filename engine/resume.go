@@ -144,6 +144,9 @@ func (how Resumption) answersFor(report *Report) (answers []Answer, vouched stri
 		}
 		return nil, answers[0].Step, nil
 	}
+	if question := report.expiredQuestion(*answer); question != nil {
+		return nil, "", refuseAnswer(wording.New(wording.AnswerTooLate, question.Until.Format(time.RFC3339)), report.Waiting...)
+	}
 	answers, err = answer.address(report.Waiting, report.everAsked, how.Allow)
 	if refusal, ok := errors.AsType[*AnswerError](err); ok && report.cancelled && refusal.lacksOutput() {
 		err = refuseAnswer(wording.New(wording.CancelledMayResume, refusal.Wording))

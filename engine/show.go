@@ -50,6 +50,8 @@ type Report struct {
 	// everAsked holds every question that the run has had, and records counts the records that were read.
 	everAsked []Prompt
 	records   int
+	// expired holds the digests of the questions that nobody answered in time.
+	expired map[string]bool
 	// cancelled says that a person has cancelled the run, and nobody has resumed it.
 	cancelled bool
 	// agentPlans are the places in Plans of those that an agent card made.
@@ -198,7 +200,7 @@ func (e *Engine) Show(ctx context.Context, id string) (*Report, error) {
 		Title: journal.Title, Caller: journal.Caller, User: journal.User, Session: journal.Session, TraceID: journal.TraceID,
 		Started: journal.Started, Held: journal.Held, Input: head.Input, Planning: head.Planning, stored: journal.Run,
 		records: len(journal.records), calls: callHistory{}, cancelled: journal.isCancelled(), stepColumns: map[string][][]string{},
-		skips: skippedItems{}, eventsSince: eventsSince(head.Now, head.StartingEventAt),
+		skips: skippedItems{}, expired: map[string]bool{}, eventsSince: eventsSince(head.Now, head.StartingEventAt),
 	}
 	if head.Plan != nil {
 		report.Plans = append(report.Plans, head.Plan)
@@ -271,6 +273,9 @@ func (b *reportBuilder) add(rec record) {
 			b.everAsked = append(b.everAsked, prompt)
 		}
 	case unasked, woken:
+		if question := b.asks[rec.Path]; rec.Kind == woken && question != nil && question.Kind.IsForPerson() {
+			b.expired[question.Digest] = true
+		}
 		delete(b.asks, rec.Path)
 	case exchanged:
 		b.Exchanges = append(b.Exchanges, *rec.Exchange)

@@ -25,6 +25,7 @@ const (
 	RunHeld             Key = "run_held"
 	RunChanged          Key = "run_changed"
 	NotWaiting          Key = "not_waiting"
+	AnswerTooLate       Key = "answer_too_late"
 	NoSuchQuestion      Key = "no_such_question"
 	QuestionChanged     Key = "question_changed"
 	QuestionGone        Key = "question_gone"
@@ -141,6 +142,7 @@ func refusalSentences() map[Key]sentence {
 			"这次运行在显示之后已有变化，因此没有执行任何操作；请重新查看",
 		},
 		NotWaiting:     {"the run is not waiting for anyone", "这次运行没有在等待任何人"},
+		AnswerTooLate:  {"the question expired at {1}, so it is too late to answer", "这个问题已在 {1} 过期，无法再答复"},
 		NoSuchQuestion: {"no question is waiting for that answer", "没有问题在等待这个答复"},
 		QuestionChanged: {
 			"that question has already been answered or has changed; read the current question",
