@@ -92,6 +92,35 @@ func (r *Result) noteStopping(action Action) {
 	if r.Outside != nil {
 		r.Outside.Warnings = append(r.Outside.Warnings, warning)
 	}
+	r.dropAdviceToGiveUp()
+}
+
+// dropAdviceToGiveUp rewords the questions about the writes in doubt of a run that has been given up.
+func (r *Result) dropAdviceToGiveUp() {
+	stopping := map[wording.Key]wording.Key{wording.FindOut: wording.FindOutStopping, wording.FindOutOutput: wording.FindOutOutputStopping}
+	reword := func(message *string, text **wording.Text) {
+		if old := *text; old != nil && stopping[old.Key] != "" {
+			*text = &wording.Text{Key: stopping[old.Key], Fields: old.Fields}
+			*message = (*text).In(wording.English)
+		}
+	}
+	for i := range r.Waiting {
+		reword(&r.Waiting[i].Message, &r.Waiting[i].wording)
+	}
+	failures, outsides := []*skill.Error{r.Error}, []*skill.Outside{r.Outside}
+	for _, step := range r.Steps {
+		failures, outsides = append(failures, step.Error), append(outsides, step.Outside)
+	}
+	for _, outside := range outsides {
+		if outside != nil {
+			failures = append(failures, outside.Error)
+		}
+	}
+	for _, failure := range failures {
+		if failure != nil {
+			reword(&failure.Message, &failure.Wording)
+		}
+	}
 }
 
 // OutputBlank stands for a value in Prompt.OutputForm. It is not JSON, so a form that was not filled in cannot pass for an output.

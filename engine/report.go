@@ -117,7 +117,11 @@ func (s *state) logCall(step skill.StepResult) {
 		return
 	}
 	latency := max(s.ended-s.started-s.waited(s.ended), 0)
-	r.Logger.LogAttrs(r.handlersContext, level, "skill_invoke",
+	message := "skill_invoke"
+	if s.resolved {
+		message = "write_resolved"
+	}
+	r.Logger.LogAttrs(r.handlersContext, level, message,
 		slog.String("skill", step.Skill), slog.String("version", step.Version), slog.String("step", step.ID),
 		slog.String("caller", r.Caller.Name), slog.String("input", value.Brief(step.Input, loggedInput)),
 		slog.Bool("success", s.node.Status == dag.Succeeded), slog.Float64("latency_ms", milliseconds(latency)),

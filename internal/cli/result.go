@@ -138,7 +138,11 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 			c.stderr.Println("  ", len(group), " items wait: `skillrun runs approve ", runID, " --step '", first.Loop(),
 				"' --all --digest ", first.LoopDigest, "` approves them all.")
 		case len(group) > 1:
-			c.stderr.Println("  ", len(group), " items of ", first.Loop(), " wait in the same way.")
+			var others []string
+			for _, prompt := range group[1:] {
+				others = append(others, prompt.Step)
+			}
+			c.stderr.Println("  Also waiting in the same way: ", listed(others), ".")
 		}
 	}
 	if more := len(groups) - maxListed; more > 0 {
@@ -173,11 +177,14 @@ func wakingHints(runID string, groups [][]engine.Prompt) (hints []string) {
 	return hints
 }
 
-// byLoop gathers the prompts of one kind that come from one for_each.
+// byLoop gathers the prompts of one kind that come from one for_each. Each write in doubt stays apart, since it needs its own answer.
 func byLoop(prompts []engine.Prompt) (groups [][]engine.Prompt) {
 	place := map[string]int{}
 	for _, prompt := range prompts {
 		key := string(prompt.Kind) + " " + prompt.Loop()
+		if prompt.Kind == dag.Outcome {
+			key = prompt.Step
+		}
 		at, seen := place[key]
 		if !seen {
 			at, place[key], groups = len(groups), len(groups), append(groups, nil)

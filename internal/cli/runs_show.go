@@ -182,8 +182,14 @@ func (v runView) timeline(steps []skill.StepResult) {
 		return
 	}
 	v.section("Timeline")
+	steps = slices.Clone(steps)
 	total, column := 0.0, 0
-	for _, step := range steps {
+	for i, step := range steps {
+		if !dag.Status(step.Status).Ended() {
+			// A step has no duration until it ends, so it is drawn up to the run's latest record.
+			step.DurationMS = max(v.report.DurationMS-step.StartedMS, 0)
+			steps[i] = step
+		}
 		total, column = max(total, step.StartedMS+step.DurationMS), min(max(column, len(step.ID)), maxColumn)
 	}
 	for _, step := range steps {

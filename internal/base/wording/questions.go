@@ -30,16 +30,29 @@ const (
 	DoubtInside          Key = "doubt_inside"
 	FindOut              Key = "find_out"
 	FindOutOutput        Key = "find_out_output"
-	QuestionExpired      Key = "question_expired"
-	NotAgreed            Key = "not_agreed"
-	WaitsForStaff        Key = "waits_for_staff"
-	WhatIs               Key = "what_is"
+
+	FindOutStopping       Key = "find_out_stopping"
+	FindOutOutputStopping Key = "find_out_output_stopping"
+
+	QuestionExpired Key = "question_expired"
+	NotAgreed       Key = "not_agreed"
+	WaitsForStaff   Key = "waits_for_staff"
+	WhatIs          Key = "what_is"
 )
 
-// These end both forms of the question about a write in doubt.
+// These are the two forms of the question about a write in doubt, and its two endings.
 const (
-	sendsAgain   = ", which sends it again unless the run has been given up with `skillrun runs undo {2}` (or `runs cancel`, which keeps earlier writes)"
-	sendsAgainZh = "，这会再次发送；如要放弃，请先运行 `skillrun runs undo {2}`（或 `runs cancel`，它会保留之前的写入）"
+	findOut       = "{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3}`, or the same with `--not-happened`"
+	findOutZh     = "{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3}`，若未执行则改用 `--not-happened`"
+	findOutOutput = "{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3} --output {4}` with what the service returned, " +
+		"or `skillrun runs resolve {2} --not-happened --digest {3}`"
+	findOutOutputZh = "{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3} --output {4}` 并填入服务返回的内容，" +
+		"若未执行则运行 `skillrun runs resolve {2} --not-happened --digest {3}`"
+
+	sendsNoMore   = ", which does not send it again"
+	sendsNoMoreZh = "，这不会再次发送"
+	sendsAgain    = ", which sends it again unless the run has been given up with `skillrun runs undo {2}` (or `runs cancel`, which keeps earlier writes)"
+	sendsAgainZh  = "，这会再次发送；如要放弃，请先运行 `skillrun runs undo {2}`（或 `runs cancel`，它会保留之前的写入）"
 )
 
 func questionSentences() map[Key]sentence {
@@ -85,17 +98,10 @@ func questionSentences() map[Key]sentence {
 			"a write inside {1} may or may not have happened; someone who can approve has to find out",
 			"{1} 内部的一项写入可能已执行，也可能没有；需要有审批权限的人查明",
 		},
-		FindOut: {
-			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3}`, or the same with `--not-happened`" +
-				sendsAgain,
-			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3}`，若未执行则改用 `--not-happened`" + sendsAgainZh,
-		},
-		FindOutOutput: {
-			"{1}; find out, then run `skillrun runs resolve {2} --happened --digest {3} --output {4}` with what the service returned, " +
-				"or `skillrun runs resolve {2} --not-happened --digest {3}`" + sendsAgain,
-			"{1}；请先查明，再运行 `skillrun runs resolve {2} --happened --digest {3} --output {4}` 并填入服务返回的内容，" +
-				"若未执行则运行 `skillrun runs resolve {2} --not-happened --digest {3}`" + sendsAgainZh,
-		},
+		FindOut:               {findOut + sendsAgain, findOutZh + sendsAgainZh},
+		FindOutOutput:         {findOutOutput + sendsAgain, findOutOutputZh + sendsAgainZh},
+		FindOutStopping:       {findOut + sendsNoMore, findOutZh + sendsNoMoreZh},
+		FindOutOutputStopping: {findOutOutput + sendsNoMore, findOutOutputZh + sendsNoMoreZh},
 		QuestionExpired: {
 			"The question had expired, so the writes that were waiting were not made. Ask again if you still want them.",
 			"这个问题已过期，因此没有执行。如果仍然需要，请重新提出。",

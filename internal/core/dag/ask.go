@@ -53,7 +53,7 @@ func denial(verdict Verdict) Failure {
 
 func (m *Machine) resolved(n *Node, verdict Verdict) {
 	if verdict == Happened || verdict == HappenedWithoutOutput {
-		n.lacksNeededOutput = verdict == HappenedWithoutOutput && m.reversed && n.outputReader() != ""
+		n.lacksNeededOutput = verdict == HappenedWithoutOutput && m.reversed && n.outputReader(false) != ""
 		m.wrote(n)
 		m.evaluate(n, Resolved)
 		return

@@ -9,7 +9,7 @@ import (
 // OutputReader says, in words, what cannot do without a write's output, or returns "" if nothing needs it.
 func (m *Machine) OutputReader(write *Node) string {
 	if !m.reversed || write.Within(Undo) {
-		return write.outputReader()
+		return write.outputReader(true)
 	}
 	// A run that is being undone starts no step, but a workflow must finish if its own undo is to be used.
 	if write.undoReadsOutput() {
@@ -17,7 +17,7 @@ func (m *Machine) OutputReader(write *Node) string {
 	}
 	for above := write.Parent(); above != nil; above = above.Parent() {
 		if s := above.Skill(); s != nil && s.undo != nil {
-			return write.outputReader()
+			return write.outputReader(false)
 		}
 	}
 	return ""
@@ -28,26 +28,30 @@ func (n *Node) undoReadsOutput() bool {
 }
 
 // outputReader is OutputReader for a run that goes on. An output that is only handed on whole, as the result of the run, is not needed.
-func (n *Node) outputReader() string {
+// byOutcomes counts a read through `outcomes` too, which gives a blank for a missing output and so cannot stop the run.
+func (n *Node) outputReader(byOutcomes bool) string {
 	if n.undoReadsOutput() && n.undoneOnFailure() {
 		return "its undo"
 	}
 	for _, follower := range n.followers {
-		if reader := follower.outputReader(); reader != "" {
+		if reader := follower.outputReader(byOutcomes); reader != "" {
 			return reader
 		}
 	}
 	frame := n.Frame
 	switch frame.Role {
 	case Items, Fallback:
-		return frame.Owner.outputReader()
+		return frame.Owner.outputReader(byOutcomes)
 	case Top, Undo, Round:
 		return ""
 	}
 	if reader := frame.useOf(n.Step).reader; reader != nil {
 		return "the step " + frame.node(reader).Path()
 	}
-	return n.readerAbove()
+	if byOutcomes && frame.useOf(n.Step).inOutcomes {
+		return "an expression on outcomes." + n.Step.ID
+	}
+	return n.readerAbove(byOutcomes)
 }
 
 // outputUse is what the steps of a block, and its result, read of one step's output.
@@ -58,15 +62,19 @@ type outputUse struct {
 	fields []string
 	// resultNeedsField says that the result reads a field of it, and does not provide for a null.
 	inResult, resultNeedsField bool
+	// inOutcomes says that a step or the result reads it as the output of an outcome.
+	inOutcomes bool
+	// outcomeFields are those that may be read in that way.
+	outcomeFields []string
 }
 
 // useOf works out the uses of all the block's steps at once, since every write asks for its own.
 func (f *Frame) useOf(step *Step) outputUse {
-	f.Block.usesOnce.Do(func() { f.Block.uses = f.Block.outputUses(f.result().Refs()) })
+	f.Block.usesOnce.Do(func() { f.Block.uses = f.Block.outputUses(f.result()) })
 	return f.Block.uses[step.ID]
 }
 
-func (b *Block) outputUses(ofResult []expr.Ref) map[string]outputUse {
+func (b *Block) outputUses(result *expr.Template) map[string]outputUse {
 	uses := map[string]outputUse{}
 	for _, step := range b.Steps {
 		for _, m := range mentions(step.Step) {
@@ -76,7 +84,14 @@ func (b *Block) outputUses(ofResult []expr.Ref) map[string]outputUse {
 		}
 	}
 	ofSteps := b.Refs()
-	for i, ref := range slices.Concat(ofSteps, ofResult) {
+	outcomeFields, readsOutcomeOutputs := fieldsOfOutputs(append(b.templates(), result))
+	for i, ref := range slices.Concat(ofSteps, result.Refs()) {
+		// A list of outcomes is taken apart by other expressions, so any that reads a field `output` may be reading this one.
+		if ref.Root == "outcomes" && readsOutcomeOutputs && (len(ref.Path) == 1 || len(ref.Path) > 1 && ref.Path[1] == "output") {
+			use := uses[ref.Name()]
+			use.inOutcomes, use.outcomeFields = true, outcomeFields
+			uses[ref.Name()] = use
+		}
 		if ref.Root != "steps" {
 			continue
 		}
@@ -92,8 +107,17 @@ func (b *Block) outputUses(ofResult []expr.Ref) map[string]outputUse {
 	return uses
 }
 
+// fieldsOfOutputs is Template.FieldsUnder("output") for several templates.
+func fieldsOfOutputs(templates []*expr.Template) (fields []string, isRead bool) {
+	for _, template := range templates {
+		some, reads := template.FieldsUnder("output")
+		fields, isRead = append(fields, some...), isRead || reads
+	}
+	return fields, isRead
+}
+
 // readerAbove is outputReader for the card or the group that the node's step is written in.
-func (n *Node) readerAbove() string {
+func (n *Node) readerAbove(byOutcomes bool) string {
 	frame, owner := n.Frame, n.Frame.Owner
 	isOutput := func(ref expr.Ref) bool { return ref.Root == "steps" && ref.Name() == n.Step.ID }
 	use := frame.useOf(n.Step)
@@ -108,7 +132,7 @@ func (n *Node) readerAbove() string {
 	case use.resultNeedsField:
 		return "the plan's result"
 	}
-	return owner.outputReader()
+	return owner.outputReader(byOutcomes)
 }
 
 // undoneOnFailure reports whether a later failure could undo the node's write with nobody asking.
@@ -128,12 +152,18 @@ func readsRoot(block *Block, root string) bool {
 // Refs returns what the expressions of the block's steps read, at any depth.
 func (b *Block) Refs() []expr.Ref {
 	var refs []expr.Ref
-	b.Walk(func(step *Step) {
-		for _, template := range append(step.Wait.Templates(), step.If, step.ForEach, step.With, step.Value, step.Result) {
-			refs = append(refs, template.Refs()...)
-		}
-	})
+	for _, template := range b.templates() {
+		refs = append(refs, template.Refs()...)
+	}
 	return refs
+}
+
+// templates returns those of the block's steps, at any depth. Some are nil.
+func (b *Block) templates() (all []*expr.Template) {
+	b.Walk(func(step *Step) {
+		all = append(append(all, step.Wait.Templates()...), step.If, step.ForEach, step.With, step.Value, step.Result)
+	})
+	return all
 }
 
 // OutputFields returns the fields of a call's output that its card requires, or that its undo or the steps beside it read. If there
@@ -162,6 +192,14 @@ func (n *Node) OutputFields() (names []string) {
 	}
 	if n.Frame.Block != nil {
 		for _, name := range n.Frame.useOf(n.Step).fields {
+			add(name)
+		}
+	}
+	if n.Item >= 0 {
+		n = n.Parent()
+	}
+	for _, name := range n.Frame.useOf(n.Step).outcomeFields {
+		if declared == nil || slices.Contains(declared, name) {
 			add(name)
 		}
 	}

@@ -44,6 +44,20 @@ func (t *Template) appendRefs(refs []Ref) []Ref {
 	return refs
 }
 
+// FieldsUnder reports whether the template reads a field of this name, from any value, and returns the fields that it reads from that.
+func (t *Template) FieldsUnder(name string) (fields []string, isRead bool) {
+	visit := func(n *node) {
+		for i, s := range n.steps {
+			isRead = isRead || s.key == name
+			if field, isField := s.key.(string); isField && i > 0 && n.steps[i-1].key == name {
+				fields = append(fields, field)
+			}
+		}
+	}
+	t.eachExpression(func(e *expression) { e.root.walk(visit) })
+	return fields, isRead
+}
+
 // Reference returns the one read of a template that is nothing but a top-level name and field names.
 func (t *Template) Reference() (Ref, bool) {
 	if t == nil || t.shape != wholeShape || !t.whole.root.isPlain() || len(t.whole.refs[0].Path) < len(t.whole.root.steps) {
