@@ -38,6 +38,7 @@ func TestPostgres(t *testing.T) {
 		TestAStopReachesOnlyTheLeaseThatItWasMeantFor, TestOneOfTheReplicasThatRaceGetsACheckLock,
 		TestCheckLocksAreTakenTogetherAndTellOfEarlierHolders, TestReplicasThatKnowACardByDifferentIDsStayExact,
 		TestListFindsRunsByTheEventThatTheyAwait, TestAnAgentThatHasNoConversationLeftIsKnownByItsTokens,
+		TestUnclaimedEventsAreFoundByTopicAndCounted,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], test)
