@@ -265,7 +265,7 @@ func (c *changes) add(write *state) {
 // only have other values for one of its arguments, they are about something else. Failing both, the domain decides.
 func (c *changes) mayChange(read *state) bool {
 	input := read.input
-	if read.run.trimsArguments {
+	if read.run.afterFormat1 {
 		input = read.node.Skill().TellingArguments(input)
 	}
 	values := identifiersIn(input)

@@ -44,7 +44,7 @@ func (s *state) listedWrite() (write *state, followsOwnWrite bool) {
 // noteRisk notes that the node may refuse the write that it is part of. refusal is nil unless it would do so now.
 func (s *state) noteRisk(refusal *foreseenRefusal) {
 	write, followsOwnWrite := s.listedWrite()
-	if write == nil || followsOwnWrite || !s.run.forewarns {
+	if write == nil || followsOwnWrite || !s.run.afterFormat1 {
 		return
 	}
 	ahead := write.ahead()
@@ -59,7 +59,7 @@ func (s *state) noteRisk(refusal *foreseenRefusal) {
 
 // tryPutOffCheck finds out what a check that was put off would say as things stand.
 func (s *state) tryPutOffCheck(check *skill.Check) {
-	if check.Verdict != skill.Fail || !s.run.forewarns {
+	if check.Verdict != skill.Fail || !s.run.afterFormat1 {
 		return
 	}
 	ahead, level := s.ahead(), s.cardOutlook().certaintyOf(check.If).level

@@ -41,7 +41,7 @@ func (r *run) prepareInput() (map[string]any, *skill.Error) {
 
 // inputSchemaOf returns what a call's arguments are held to.
 func (r *run) inputSchemaOf(callee *dag.Skill) *schema.Schema {
-	if r.trimsArguments && callee.TakesNoArguments() {
+	if r.afterFormat1 && callee.TakesNoArguments() {
 		return schema.NoArguments()
 	}
 	return callee.Input

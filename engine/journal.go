@@ -91,7 +91,6 @@ func (r *run) header(uses *sources) *header {
 		Sequential: r.Sequential, Confirm: r.Confirm, Needs: uses.needs, Avoid: r.avoid, ParentSpan: r.parentSpan, Unsampled: r.unsampled,
 		Unattended: r.Unattended, Language: r.Language, Preview: r.Preview, QuestionTimeout: r.QuestionTimeout,
 		AfterFormat1: r.afterFormat1, HideInsides: r.HideInsides, Capped: r.capped,
-		ChecksLastRow: r.checksLastRow, PreviewsQuotas: r.previewsQuotas, TrimsArguments: r.trimsArguments, Forewarns: r.forewarns,
 	}
 	masker := r.secrets()
 	head.Input, _ = masker.Value(r.input).(map[string]any)

@@ -26,7 +26,7 @@ func nameOfQuota(use *store.QuotaUse) quotaName { return quotaName{use.Skill, us
 // foreseeQuota notes what a previewed write would take from its card's quota, if it is sure that the write is made, and with what.
 func (s *state) foreseeQuota() (err error) {
 	ahead, quota := s.ahead(), s.node.Skill().Quota
-	if quota == nil || !s.run.previewsQuotas || s.run.Store == nil {
+	if quota == nil || !s.run.Preview || s.run.Store == nil {
 		return nil
 	}
 	mayHaveRoomByThen := ahead.changes.waited && quota.Within != skill.Forever

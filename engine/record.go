@@ -42,16 +42,9 @@ type header struct {
 	// AfterFormat1 says that the run began after journal format 1. A run that lacks it must replay as it ran, so it keeps
 	// the rules of that release: approvals do not show what the handler reads from dependencies, `with` may drop an
 	// object's fields, the outcomes of a for_each leave out skipped items and have no item, index or output, a plan is
-	// confirmed before anything of it starts, and a preview ignores once_per.
+	// confirmed before anything of it starts, a preview ignores once_per and warns of no refusal, and a card with no input takes
+	// any arguments.
 	AfterFormat1 bool `json:"after_format_1,omitempty"`
-	// ChecksLastRow says that a table's last_row must end its data. A run that lacks it reads all rows up to that one, and no others.
-	ChecksLastRow bool `json:"checks_last_row,omitempty"`
-	// PreviewsQuotas says that the run is a preview in which quotas refuse writes.
-	PreviewsQuotas bool `json:"previews_quotas,omitempty"`
-	// TrimsArguments says that a card which can use no argument gets none, and that a preview goes by those that a read uses.
-	TrimsArguments bool `json:"trims_arguments,omitempty"`
-	// Forewarns says that a question or a preview tells which of its writes may yet be refused.
-	Forewarns bool `json:"forewarns,omitempty"`
 	// Unattended, Language and Preview are those of the job.
 	Unattended []string `json:"unattended,omitempty"`
 	Language   string   `json:"language,omitempty"`
@@ -208,17 +201,16 @@ type attempt struct {
 }
 
 type storedError struct {
-	Code       skill.Code    `json:"code"`
-	Message    string        `json:"message"`
-	Reason     skill.Reason  `json:"reason,omitempty"`
-	Retryable  bool          `json:"retryable,omitempty"`
-	RetryAfter time.Duration `json:"retry_after,omitempty"`
-	Fate       skill.Fate    `json:"fate,omitempty"`
-	Advice     string        `json:"advice,omitempty"`
-	Wording    *wording.Text `json:"wording,omitempty"`
-	// Guard is missing from the refusals of some stored runs; see state.refuser.
-	Guard        skill.Guard `json:"guard,omitzero"`
-	InputDiffers bool        `json:"input_differs,omitempty"`
+	Code         skill.Code    `json:"code"`
+	Message      string        `json:"message"`
+	Reason       skill.Reason  `json:"reason,omitempty"`
+	Retryable    bool          `json:"retryable,omitempty"`
+	RetryAfter   time.Duration `json:"retry_after,omitempty"`
+	Fate         skill.Fate    `json:"fate,omitempty"`
+	Advice       string        `json:"advice,omitempty"`
+	Wording      *wording.Text `json:"wording,omitempty"`
+	Guard        skill.Guard   `json:"guard,omitzero"`
+	InputDiffers bool          `json:"input_differs,omitempty"`
 }
 
 type resumption struct {

@@ -34,17 +34,8 @@ func (r *run) blamed(cause *dag.Node) *dag.Node {
 
 // refuser returns the skill whose guard's message words the step's failure, or nil.
 func (s *state) refuser() *dag.Skill {
-	switch {
-	case s.err == nil || s.err.Reason == "":
+	if s.err == nil || !s.err.Guard.UsedMessage {
 		return nil
-	case s.err.Guard.UsedMessage:
-		return s.run.blamed(s.node).Skill()
 	}
-	// A stored refusal that names no guard is known by its text, as it was when its run took its course.
-	for n := s.node; n != nil && s.err.Guard.Skill == ""; n = n.Parent() {
-		if call := s.run.state(n); s.err.Message == call.onceMessage || s.err.Message == call.quotaMessage {
-			return n.Skill()
-		}
-	}
-	return nil
+	return s.run.blamed(s.node).Skill()
 }

@@ -369,8 +369,6 @@ func (e *Engine) restore(ctx context.Context, journal *storedRun, how Resumption
 		r.settings.Calendars = head.Calendars
 	}
 	r.afterFormat1, r.onlyUndoes = head.AfterFormat1, journal.failedWhileUndoing()
-	r.checksLastRow, r.previewsQuotas = head.ChecksLastRow, head.PreviewsQuotas
-	r.trimsArguments, r.forewarns = head.TrimsArguments, head.Forewarns
 	r.restored, r.replayLimit = true, how.replayLimit(r.Timeout)
 	err = r.takeInput(head.Capped)
 	if err != nil {

@@ -79,8 +79,6 @@ type run struct {
 	digests questionDigests
 	// afterFormat1 is header.AfterFormat1.
 	afterFormat1 bool
-	// checksLastRow, previewsQuotas, trimsArguments and forewarns are the header's too.
-	checksLastRow, previewsQuotas, trimsArguments, forewarns bool
 	// onlyUndoes says that the run was restored after it had failed and begun to undo its writes.
 	onlyUndoes bool
 	previewed  previewCounts
@@ -161,8 +159,6 @@ func (e *Engine) blankRun(ctx context.Context, job Job, id string, started time.
 		Location: cmp.Or(job.Location, cfg.Location), Calendars: cfg.Calendars, Now: started, MaxOperations: r.limits.Operations,
 	}
 	r.digests.runID, r.afterFormat1 = id, true
-	r.checksLastRow, r.previewsQuotas = true, job.Preview
-	r.trimsArguments, r.forewarns = true, true
 	r.environment = cfg.Environment
 	r.carryOut, r.letGo = (*state).carryOut, make(chan struct{})
 	r.changed.L, r.handlersContext = &r.mu, context.WithoutCancel(ctx)

@@ -138,9 +138,6 @@ func (r *run) readFile(file files.File, t *schema.Type, given map[string]any) (*
 	if err != nil {
 		return nil, err
 	}
-	if settings.LastRow > 0 && !r.checksLastRow {
-		settings.LaterRows, settings.Totals = "skip", "include"
-	}
 	data, err := r.fileContent(file, limits)
 	if err != nil {
 		return nil, err
