@@ -206,7 +206,7 @@ async function freeze(page: Page, session: string) {
 }
 
 const ring = (step: number) => plan(`s${step} = lab.ring(bell="bell ${step}")`);
-const pick = (step: number) => plan(`s${step} = dates.get_time(timezone=one(["UTC", "Asia/Shanghai"]))`);
+const pick = (step: number) => plan(`s${step} = math.calculate_expression(expression=one(["6 * 7", "7 * 8"]))`);
 const presses = [
   { name: 'Confirm and run', asks: ring, inWords: 'yes' },
   { name: 'Decline', asks: ring, inWords: 'no' },
