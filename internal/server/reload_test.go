@@ -36,7 +36,12 @@ result: {same: '${{ steps.a.edit == steps.b.edit && steps.a.era == %d && steps.b
 	base, era, name := t.TempDir(), 0, "part.yaml"
 	root := filepath.Join(base, "current")
 	part := func(edit int) string {
-		return fmt.Sprintf("-- %s --\n{name: part, description: Tells its age., extra_input: drop, handler: {value: {era: %d, edit: %d}}}\n", name, era, edit)
+		return fmt.Sprintf(
+			"-- %s --\n{name: part, description: Tells its age., extra_input: drop, handler: {value: {era: %d, edit: %d}}}\n",
+			name,
+			era,
+			edit,
+		)
 	}
 	swap := func(edit int) {
 		era = edit
