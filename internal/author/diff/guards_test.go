@@ -141,7 +141,7 @@ func guardedCatalogs() map[string]fs.FS {
 
 func TestGuardsOutsideTheCardAreFlagged(t *testing.T) {
 	const text = `-- skillrun.yaml
-vars: {limit: 200, greeting: hello}
+vars: {limit: 200, greeting: hello, status: booked, region: north}
 connections:
   bank: {http: {url: 'https://bank.example'}}
   crm: {http: {url: '${{ env.CRM }}'}}
@@ -154,6 +154,19 @@ callers:
 -- order.yaml
 {name: order, description: An order., output: {properties: {owner: {type: string}, card: {type: string, x-sensitive: true}}},
  handler: {http: {connection: crm, path: '/${{ caller.key }}'}}}
+-- list.yaml
+{name: list, description: Lists mine., input: {properties: {id: {type: string}}}, checks: [{if: caller.key == caller.id, fail: Sign in}],
+ handler: {http: {connection: crm, path: /list, query: {member: '${{ caller.id }}', region: '${{ vars.region }}'}}}}
+-- everything.yaml
+{name: everything, description: Lists all., handler: {http: {connection: crm, path: /everything}}}
+-- hours.yaml
+{name: hours, description: Hours., depends_on: [{skill: list, with: {id: open}}], handler: {http: {connection: crm, path: /open}}}
+-- cancel.yaml
+{name: cancel, description: Cancels., input: {properties: {id: {type: string}}},
+ depends_on: [{id: me, value: '${{ caller.id }}'}, {id: log, value: 1, if: caller.id != 'x'}, {id: mine, skill: list},
+  {id: group, steps: [hours], result: '${{ steps.mine }}'}, {id: booking, value: '${{ find(steps.group, .state == vars.status) }}'}],
+ checks: [{if: steps.booking == null, fail: not yours}],
+ handler: {http: {connection: crm, method: POST, path: /cancel, json: {by: '${{ steps.me }}', note: 'Dear ${{ caller.id }}'}}}}
 -- pay.yaml
 {name: pay, version: 2.0.0, description: Pays., input: {properties: {amount: {type: number}}}, depends_on: [order], approval: input.amount > vars.limit,
  checks: [{if: steps.order.owner != "x", fail: not yours}], handler: {http: {connection: bank, method: POST, path: /pay}}}`
@@ -188,7 +201,21 @@ callers:
 		{"skills: [order]", "skills: [order], can: [run, approve]", "caller web: can is wider"},
 		{", rate_limit: 5/s", "", "caller web: rate_limit was removed"},
 		{"callers:\n", "callers:\n  bot: {token: '${{ env.BOT }}', skills: [pay]}\n", "caller bot: it is new"},
-		{"/${{ caller.key }}", "/all", "order: it no longer reads who the caller is"},
+		{"/${{ caller.key }}", "/all", "order: handler.http.path, which read who the caller is, changed"},
+		{"member: '${{ caller.id }}'", "member: '${{ input.id }}'", "list: handler.http.query.member, which read who the caller is, changed"},
+		{"member: '${{ caller.id }}'", "member: '${{ input.id ?? caller.id }}'", "list: handler.http.query.member, which read who the caller"},
+		{"member: '${{ caller.id }}'", "other: '${{ caller.id }}'", "list: handler.http.query.member, which read who the caller is, was removed"},
+		{"by: '${{ steps.me }}'", "by: '${{ input.id }}'", "cancel: handler.http.json.by, which read who the caller is, changed"},
+		{"if: caller.id != 'x'", "if: input.id != 'x'", "cancel: depends_on[log].if, which read who the caller is, changed"},
+		{"{id: me, value: '${{ caller.id }}'}", "{id: one, value: 1}, {id: me, value: '${{caller.id}}'}", ""},
+		{"Dear ${{ caller.id }}", "Hello ${{ caller.id }}", ""},
+		{"id: mine, skill: list", "id: mine, skill: everything", "cancel: the dependency mine, which a guard reads, changed"},
+		{"path: /list", "path: /all", "cancel: the dependency mine, which a guard reads, changed"},
+		{"path: /open", "path: /all", "cancel: the dependency group, which a guard reads, changed"},
+		{"with: {id: open}", "with: {id: any}", "cancel: the dependency group, which a guard reads, changed"},
+		{"status: booked", "status: any", "cancel: vars.status, which a guard reads, changed"},
+		{"region: north", "region: any", "cancel: vars.region, which a guard reads, changed"},
+		{"id: log, value: 1", "id: log, value: 2", ""},
 		{"/${{ caller.key }}", "/all", "pay: the dependency order, which a guard reads, changed"},
 		{", x-sensitive: true", "", "order: output.card is no longer sensitive"},
 		{"connection: bank, method", "connection: crm, method", "pay: its connection changed: bank crm"},

@@ -68,7 +68,7 @@ func (c *checker) handler(in scope) scope {
 		s.Body, body = c.workflow(workflow, in.with("call", schema.ObjectOf(fields(schema.String, "key", "now")...)))
 		in.block = s.Body
 		for _, step := range s.Body.Steps {
-			if s.Deps.find(step.ID) != nil {
+			if s.Deps.Find(step.ID) != nil {
 				c.errorf(step.idPos(), "duplicate-step", "a dependency has the id %q too", step.ID).Hint = "give the step an `id` of its own"
 			}
 		}
@@ -153,7 +153,7 @@ func (c *checker) checks(in scope) {
 		stage := Input
 		for _, m := range mentionsIn(check.If, check.Message) {
 			stage = max(stage, Ready)
-			if s.Deps.find(m.id) == nil {
+			if s.Deps.Find(m.id) == nil {
 				stage = Response
 			}
 		}

@@ -181,7 +181,7 @@ func (c *checker) step(step *Step, in scope) {
 		return
 	}
 	for _, name := range step.After {
-		if in.block.find(name.Text) == nil && !c.givesUp() {
+		if in.block.Find(name.Text) == nil && !c.givesUp() {
 			c.found.Add(*in.unknownStep("", name.Text, name.Pos))
 		}
 	}

@@ -23,7 +23,7 @@ func (s *Skill) findCheckedSteps() (checked []*Step) {
 	}
 	isRead := map[*Step]bool{}
 	for _, m := range mentioned {
-		isRead[s.Deps.find(m.id)] = true
+		isRead[s.Deps.Find(m.id)] = true
 	}
 	for _, step := range slices.Backward(s.Deps.Steps) {
 		if isRead[step] && step.Callee == nil {

@@ -221,8 +221,8 @@ func namesUnder(root string, refs []expr.Ref) []string {
 // Type returns what is known of the step's output.
 func (s *Step) Type() *schema.Type { return s.output }
 
-// find returns the step that an id means in this block or one around it.
-func (b *Block) find(id string) *Step {
+// Find returns the step that an id means in this block or one around it.
+func (b *Block) Find(id string) *Step {
 	for ; b != nil; b = b.outer {
 		if step := b.byID[id]; step != nil {
 			return step

@@ -61,7 +61,7 @@ func (c *checker) order(block *Block) {
 	sorted := true
 	for _, step := range block.Steps {
 		for _, m := range mentions(step.Step) {
-			other := block.find(m.id)
+			other := block.Find(m.id)
 			if other == nil {
 				continue
 			}

@@ -72,7 +72,7 @@ func (s Scope) Names(root string) (names []string) {
 }
 
 // Step returns the step that an id means, or nil.
-func (s Scope) Step(id string) *Step { return s.block.find(id) }
+func (s Scope) Step(id string) *Step { return s.block.Find(id) }
 
 // Calls returns the steps of the card's dependencies, workflow, fallbacks and undo that call a skill.
 func (s *Skill) Calls() (calls []*Step) {

@@ -160,10 +160,20 @@ func (b *Block) Refs() []expr.Ref {
 
 // templates returns those of the block's steps, at any depth. Some are nil.
 func (b *Block) templates() (all []*expr.Template) {
-	b.Walk(func(step *Step) {
-		all = append(append(all, step.Wait.Templates()...), step.If, step.ForEach, step.With, step.Value, step.Result)
-	})
+	b.Walk(func(step *Step) { all = append(all, step.ownTemplates()...) })
 	return all
+}
+
+func (s *Step) ownTemplates() []*expr.Template {
+	return append(s.Wait.Templates(), s.If, s.ForEach, s.With, s.Value, s.Result)
+}
+
+// Refs returns what the step reads, with the steps of its group.
+func (s *Step) Refs() (refs []expr.Ref) {
+	for _, template := range append(s.ownTemplates(), s.Group.templates()...) {
+		refs = append(refs, template.Refs()...)
+	}
+	return refs
 }
 
 // OutputFields returns the fields of a call's output that its card requires, or that its undo or the steps beside it read. If there

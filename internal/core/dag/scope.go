@@ -116,7 +116,7 @@ func (s scope) Type(ref expr.Ref) (*schema.Type, int, *diag.Diagnostic) {
 		event, _ := s.input.Field(EventInput)
 		return event.Type, 0, nil
 	case root == "steps" || root == "outcomes":
-		step := s.block.find(ref.Name())
+		step := s.block.Find(ref.Name())
 		if step == nil {
 			return nil, 1, s.unknownStep(root+".", ref.Name(), ref.Pos)
 		}
@@ -250,7 +250,7 @@ func (s scope) nameHint(name string) string {
 	if _, isArgument := s.input.Field(name); isArgument {
 		return "write input." + name
 	}
-	if s.block.find(name) != nil {
+	if s.block.Find(name) != nil {
 		return "write steps." + name
 	}
 	if _, isField := s.item.Field(name); isField {

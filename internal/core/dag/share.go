@@ -209,7 +209,7 @@ func (in site) canonical(step *Step, template *expr.Template) string {
 		case root == "item" || root == "index":
 			return root + in.item, 0
 		case root == "steps" || root == "outcomes":
-			if name := in.names[step.block.find(ref.Name())]; name != "" {
+			if name := in.names[step.block.Find(ref.Name())]; name != "" {
 				return root + name, 1
 			}
 		}
