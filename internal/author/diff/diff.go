@@ -11,6 +11,7 @@ import (
 
 	"skillrun/engine/catalog"
 	"skillrun/internal/base/diag"
+	"skillrun/internal/core/config"
 	"skillrun/internal/core/dag"
 )
 
@@ -24,6 +25,8 @@ type Report struct {
 	Guards []Guard  `json:"guards"`
 	Reach  []Reach  `json:"reach"`
 	Lost   []Loss   `json:"lost_reach"`
+	// Configuration lists the top-level keys of skillrun.yaml that differ.
+	Configuration []string `json:"configuration"`
 	// GuardsAccepted says that a person has reviewed Guards, so they do not fail the comparison.
 	GuardsAccepted bool `json:"guards_accepted"`
 	// Warnings say what could not be compared.
@@ -124,6 +127,9 @@ func Compare(ctx context.Context, before, after *catalog.Snapshot, plans []Plan)
 	}
 	report.Guards, report.Reach = changedGuards(before, after, report.Skills), newReach(before, after, report.Skills)
 	report.Lost = lostReach(before, after, report.Skills)
+	report.Configuration = slices.DeleteFunc(config.Keys(), func(key string) bool {
+		return same(before.Config.Written.Get(key).Value(), after.Config.Written.Get(key).Value())
+	})
 	report.Failed = report.Failed || len(report.Guards) > 0
 	return report
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"io/fs"
 	"maps"
@@ -14,7 +15,8 @@ import (
 // includedFiles reports the changes in the files and folders that the handler names. Schemas are compared with their references resolved.
 func (c *changes) includedFiles() {
 	if !bytes.Equal(plainLines([]byte(c.was.Binding.Included)), plainLines([]byte(c.now.Binding.Included))) {
-		c.add(Patch, "its file of instructions changed")
+		file := cmp.Or(agentKey(c.now, "instructions").Get("file"), agentKey(c.was, "instructions").Get("file"))
+		c.add(Patch, "its instructions in %s changed", file.Value())
 	}
 	for _, name := range c.now.Binding.Scripts {
 		oldPath, newPath := c.was.ScriptPath(name.Text), c.now.ScriptPath(name.Text)

@@ -22,6 +22,9 @@ func (r *Report) Summary() string {
 		}
 	}
 	summary := "Against " + r.Base + ": " + cmp.Or(strings.Join(parts, ", "), "no skill changed") + "."
+	if len(r.Configuration) > 0 {
+		summary += " Changed in the configuration: " + strings.Join(r.Configuration, ", ") + "."
+	}
 	if faulty > 0 {
 		summary += fmt.Sprintf(" %d would break callers unannounced.", faulty)
 	}
