@@ -74,6 +74,9 @@ func (s *state) publish() {
 				r.state(write).show()
 			}
 		})
+		for above := n.Parent().Parent(); above != nil && above.Status.Ended() && above.WhollyUndone(); above = above.Parent() {
+			r.state(above).show()
+		}
 	}
 	s.recordIfSkippedItem()
 	step := s.show()

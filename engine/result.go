@@ -196,7 +196,7 @@ func (s *state) stepResult() skill.StepResult {
 	step := skill.StepResult{
 		ID: n.Path(), Status: string(n.Status), Attempts: s.attempts, Cached: s.cached, Degraded: s.degraded,
 		Completeness: s.completeness, StartedMS: milliseconds(s.started), DurationMS: milliseconds(max(s.ended-s.started, 0)),
-		Warnings: maskTexts(s.ownWarnings(), masker.Text), Wrote: n.Worked(), Undone: n.Worked() && n.Undone(),
+		Warnings: maskTexts(s.ownWarnings(), masker.Text), Wrote: n.Worked(), Undone: n.WhollyUndone(),
 	}
 	if callee := n.Step.Callee; callee != nil {
 		step.Skill, step.Version, step.Effect = callee.ID, callee.VersionText, callee.OverallEffect()

@@ -22,6 +22,8 @@ const (
 	shownCalls = 50
 	// shapeLength bounds the description of a value's shape, and shapeSample the elements of a list that it is taken from.
 	shapeLength, shapeSample = 400, 20
+
+	undoneRemark = " (its change was undone)"
 )
 
 // Run is what came of a plan. Its values are masked.
@@ -118,6 +120,8 @@ func (w *resultsWriter) step(named skill.NamedResult) {
 	}
 	if wrote > 0 {
 		remark = " (its change was made)"
+	} else if slices.ContainsFunc(calls, func(call skill.StepResult) bool { return call.Undone }) {
+		remark = undoneRemark
 	} else if result.Stale {
 		remark = " (this may be out of date; if a write depends on it, call its skill again in that plan)"
 	}
@@ -156,9 +160,9 @@ func (w *resultsWriter) unfinished(named skill.NamedResult, calls []skill.StepRe
 		switch {
 		case call.Error != nil && (w.run.Withdrawn == "" || call.Wrote):
 			w.toldFailure = w.toldFailure || w.run.Error != nil && call.Error.Code == w.run.Error.Code
-			lines = append(lines, name+" "+w.failure(call.Error)+fateOf(call))
+			lines = append(lines, name+" "+w.failure(call.Error)+w.fateOf(call))
 		case call.Wrote:
-			lines = append(lines, name+" was called with "+value.Brief(w.masker.Value(call.Input), shapeLength)+fateOf(call))
+			lines = append(lines, name+" was called with "+value.Brief(w.masker.Value(call.Input), shapeLength)+w.fateOf(call))
 		case call.Reason != "":
 			others = append(others, name+" was skipped: "+call.Reason)
 		}
@@ -174,10 +178,13 @@ func (w *resultsWriter) unfinished(named skill.NamedResult, calls []skill.StepRe
 	}
 }
 
-func fateOf(call skill.StepResult) string {
+func (w *resultsWriter) fateOf(call skill.StepResult) string {
+	isUndoneInside := func(step skill.StepResult) bool { return step.Undone && strings.HasPrefix(step.ID, call.ID+"/") }
 	switch {
 	case call.Undone:
-		return " (its change was undone)"
+		return undoneRemark
+	case call.Error != nil && call.Wrote && slices.ContainsFunc(w.run.Steps, isUndoneInside):
+		return " (only some of its changes were undone, so it must not be tried again)"
 	case call.Wrote && call.Error != nil:
 		return " (its change was made, or may have been, and must not be tried again)"
 	case call.Wrote:

@@ -28,7 +28,7 @@ type StepResult struct {
 	// Reason says why the step was skipped.
 	Reason        string        `json:"reason,omitempty"`
 	ReasonWording *wording.Text `json:"-"`
-	// Wrote says that a write happened in this call, or may have; Undone, that it was reversed.
+	// Wrote says that a write happened in this call, or may have; Undone, that all its writes were reversed.
 	Wrote  bool `json:"wrote,omitempty"`
 	Undone bool `json:"undone,omitempty"`
 	// Outside is nil if the step looks the same to those who cannot read the cards.

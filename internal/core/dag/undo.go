@@ -123,11 +123,36 @@ func (m *Machine) WritesUndone() []*Node {
 // Writes returns the writes at or below the node that happened, or may have. It leaves out those that are part of an undo.
 func (n *Node) Writes() (writes []*Node) {
 	n.Walk(func(n *Node) {
-		if s := n.Skill(); s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.isPartOfUndo() {
+		if n.isWrite() {
 			writes = append(writes, n)
 		}
 	})
 	return writes
+}
+
+func (n *Node) isWrite() bool {
+	s := n.Skill()
+	return s != nil && s.HandlerWrites() && n.worked && n.standIn == nil && !n.isPartOfUndo()
+}
+
+// WhollyUndone reports whether the node has written, and it or else each of its Writes has been reversed.
+func (n *Node) WhollyUndone() bool {
+	return n.worked && (n.Undone() || !n.hasWrite(false) && n.hasWrite(true))
+}
+
+// hasWrite reports whether one of Writes is undone, or else stands. It stops at the first, so it is quick during a long undo.
+func (n *Node) hasWrite(undone bool) bool {
+	if n.isWrite() && n.Undone() == undone {
+		return true
+	}
+	for f := n.frames; f != nil; f = f.previous {
+		for i := range f.Nodes {
+			if f.Nodes[i].hasWrite(undone) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // HasUndo reports whether a write's card has an undo, or a finished workflow that it is part of has.
