@@ -139,7 +139,7 @@ func (s *state) foreseeRead() dag.Event {
 	}
 	event := s.workOut(dag.Input)
 	if n.AfterWrite() && (s.followsWriteOfOwnCard() || ahead.changes.mayChange(s)) {
-		ahead.output = ahead.output.and(certainty{level: provisional})
+		ahead.output = ahead.output.and(certainty{level: provisional, isTarget: ahead.changes.targets(s)})
 	}
 	return event
 }

@@ -17,6 +17,8 @@ type certainty struct {
 	source string
 	// refusal is set if the value is unknown because its read fails as things stand.
 	refusal *foreseenRefusal
+	// isTarget says that the value comes from a read of the very thing that an earlier write is about.
+	isTarget bool
 }
 
 type certaintyLevel uint8
@@ -32,11 +34,11 @@ const (
 
 // and returns the certainty of a value that is made of two others.
 func (c certainty) and(other certainty) certainty {
-	refusal := cmp.Or(c.refusal, other.refusal)
+	refusal, isTarget := cmp.Or(c.refusal, other.refusal), c.isTarget || other.isTarget
 	if other.level > c.level {
 		c = other
 	}
-	c.refusal = refusal
+	c.refusal, c.isTarget = refusal, isTarget
 	return c
 }
 
@@ -261,21 +263,29 @@ func (c *changes) add(write *state) {
 	}
 }
 
-// mayChange reports whether the writes may change what a read gives. They may if they share a value with it. If they
+// mayChange reports whether the writes may change what a read gives. They may if it is their target. If they
 // only have other values for one of its arguments, they are about something else. Failing both, the domain decides.
 func (c *changes) mayChange(read *state) bool {
-	input := read.input
-	if read.run.afterFormat1 {
-		input = read.node.Skill().TellingArguments(input)
-	}
-	values := identifiersIn(input)
 	switch {
-	case c.anything || len(values) == 0 || slices.ContainsFunc(values, func(text string) bool { return c.values[text] }):
+	case c.targets(read):
 		return true
-	case slices.ContainsFunc(sortedNames(input), func(name string) bool { return c.names[name] }):
+	case slices.ContainsFunc(sortedNames(read.tellingArguments()), func(name string) bool { return c.names[name] }):
 		return false
 	}
 	return c.domains[read.node.Skill().DomainName()]
+}
+
+// targets reports whether the writes share a value with a read, or nothing tells what one side is about.
+func (c *changes) targets(read *state) bool {
+	values := identifiersIn(read.tellingArguments())
+	return c.anything || len(values) == 0 || slices.ContainsFunc(values, func(text string) bool { return c.values[text] })
+}
+
+func (s *state) tellingArguments() map[string]any {
+	if !s.run.afterFormat1 {
+		return s.input
+	}
+	return s.node.Skill().TellingArguments(s.input)
 }
 
 // identifiersIn returns the texts and numbers in a value, any of which may name a thing.

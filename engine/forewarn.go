@@ -17,6 +17,10 @@ type risk struct {
 	refusal *foreseenRefusal
 	// followsWrite says that something was put off until after a write, and undoes that the plan undoes its writes if it fails.
 	followsWrite, undoes bool
+	// isUntried says that something could not be checked even as things stand.
+	isUntried bool
+	// isPartway says that the refusal would come after one of the card's own steps has written.
+	isPartway bool
 	// hidesSentence says that the write's sentence may tell of something that the caller is not allowed to see.
 	hidesSentence bool
 }
@@ -28,7 +32,7 @@ type foreseenRefusal struct {
 }
 
 // listedWrite returns the write of the plan that the node is or is part of, or nil. followsOwnWrite says that this card
-// has already simulated a write, on which its author meant the node to depend.
+// has already simulated a write, on which its author may have meant the node to depend.
 func (s *state) listedWrite() (write *state, followsOwnWrite bool) {
 	for n := s.node; n != nil && n.InPreview(); n = n.Parent() {
 		if n.Skill() != nil && n.Step.Writes {
@@ -44,12 +48,12 @@ func (s *state) listedWrite() (write *state, followsOwnWrite bool) {
 // noteRisk notes that the node may refuse the write that it is part of. refusal is nil unless it would do so now.
 func (s *state) noteRisk(refusal *foreseenRefusal) {
 	write, followsOwnWrite := s.listedWrite()
-	if write == nil || followsOwnWrite || !s.run.afterFormat1 {
+	if write == nil || followsOwnWrite && (refusal == nil || s.mayNotStopItsCard()) || !s.run.afterFormat1 {
 		return
 	}
 	ahead := write.ahead()
 	if ahead.risk.refusal == nil {
-		ahead.risk.refusal = refusal
+		ahead.risk.refusal, ahead.risk.isPartway = refusal, followsOwnWrite
 	}
 	ahead.risk.followsWrite = len(ahead.changes.domains) > 0
 	for n := write.node; n != nil; n = n.Parent() {
@@ -57,26 +61,50 @@ func (s *state) noteRisk(refusal *foreseenRefusal) {
 	}
 }
 
+// mayNotStopItsCard reports whether the node may never be reached, or its card would go on after its failure.
+func (s *state) mayNotStopItsCard() bool {
+	write, _ := s.listedWrite()
+	for n := s.node; n != write.node; n = n.Parent() {
+		if n.Step.ContinueOnError {
+			return true
+		}
+	}
+	return s.ahead().conditional
+}
+
+// isMeantToChange reports whether a value is one that an earlier step of the same card is there to change, as when a
+// workflow upgrades a fare and then changes its flight. What it is now says nothing.
+func (s *state) isMeantToChange(read certainty) bool {
+	_, followsOwnWrite := s.listedWrite()
+	return followsOwnWrite && read.isTarget
+}
+
 // tryPutOffCheck finds out what a check that was put off would say as things stand.
 func (s *state) tryPutOffCheck(check *skill.Check) {
 	if check.Verdict != skill.Fail || !s.run.afterFormat1 {
 		return
 	}
-	ahead, level := s.ahead(), s.cardOutlook().certaintyOf(check.If).level
+	ahead, reads := s.ahead(), s.cardOutlook().certaintyOf(check.If)
 	var holds bool
 	var err error
-	if level != unknown {
+	if reads.level != unknown {
 		holds, err = check.If.Test(cardEnv{s})
 	}
 	switch {
-	case level == unknown || err != nil:
+	case reads.level == unknown || err != nil:
 		ahead.hasUntriedCheck = true
+		if write, followsOwnWrite := s.listedWrite(); write != nil && !followsOwnWrite {
+			write.ahead().risk.isUntried = true
+		}
 		s.noteRisk(nil)
+	case holds && s.isMeantToChange(reads):
+		// It may be the check that keeps a later one's message from the caller.
+		ahead.hasUntriedCheck = true
 	case holds:
 		// A check on the caller guards the very data that the sentence would show.
 		ahead.risk.hidesSentence = ahead.risk.hidesSentence || check.Reads("caller") && s.node.Deps != nil
 		s.noteRisk(s.refusalBy(check))
-	case level == provisional:
+	case reads.level == provisional:
 		s.noteRisk(nil)
 	}
 }
@@ -96,8 +124,7 @@ func (s *state) refusalBy(check *skill.Check) *foreseenRefusal {
 // failureAsThingsStand returns the failure of a read that is being put off, or nil if the plan would get past it.
 func (s *state) failureAsThingsStand() *foreseenRefusal {
 	callee := s.node.Skill()
-	_, followsOwnWrite := s.listedWrite()
-	if s.err == nil || followsOwnWrite || s.node.Step.ContinueOnError || callee != nil && len(callee.Fallbacks) > 0 {
+	if s.err == nil || s.isMeantToChange(s.ahead().output) || s.node.Step.ContinueOnError || callee != nil && len(callee.Fallbacks) > 0 {
 		return nil
 	}
 	refusal := &foreseenRefusal{code: s.err.Code}
@@ -119,12 +146,16 @@ func (r *risk) addTo(text string, language wording.Language) string {
 		fate = wording.New(wording.EarlierChangesUndone)
 	}
 	switch {
+	case r.isPartway:
+		return wording.New(wording.RefusedPartway, text, r.refusal.words()).In(language)
 	case r.refusal != nil && r.followsWrite:
 		return wording.New(wording.RefusedUnlessChanged, text, r.refusal.words(), fate).In(language)
 	case r.refusal != nil:
 		return wording.New(wording.RefusedAsThingsStand, text, r.refusal.words()).In(language)
-	case r.followsWrite:
+	case r.followsWrite && r.isUntried:
 		return wording.New(wording.MayYetBeRefused, text, fate).In(language)
+	case r.followsWrite:
+		return wording.New(wording.CheckedAgain, text).In(language)
 	}
 	return text
 }

@@ -32,6 +32,10 @@ confirm: Take ${{ steps.seat.name }}?
 -- settle_in --
 input: {properties: {seat: {type: string}}}
 handler: {workflow: {steps: [{skill: take, with: {seat: '${{ input.seat }}'}}]}}
+-- move --
+input: {properties: {id: {type: string}, seat: {type: string}}}
+confirm: Move?
+handler: {workflow: {mode: sequential, steps: [{skill: upgrade, with: {id: '${{ input.id }}'}}, {skill: take, with: {seat: '${{ input.seat }}'}}]}}
 `
 
 // newRiskyDesk has the seats free, taken and theirs, the last of which is the caller's once a trip is upgraded.
@@ -60,7 +64,7 @@ const (
 func TestTheQuestionSaysWhatMayYetBeRefused(t *testing.T) {
 	notFound := wouldBeRefused("something that this request refers to could not be found")
 	for steps, want := range map[string]string{
-		"{skill: take, with: {seat: free}}":       "Take free?" + mayBeRefused,
+		"{skill: take, with: {seat: free}}":       "Take free? (checked again after the earlier changes)",
 		"{skill: take, with: {seat: taken}}":      "Take taken?" + wouldBeRefused("taken is taken"),
 		"{skill: take, with: {seat: none}}":       `Take a seat: seat = "none"` + notFound,
 		"{skill: settle_in, with: {seat: taken}}": `settle_in: seat = "taken"` + wouldBeRefused("taken is taken"),
@@ -73,6 +77,24 @@ func TestTheQuestionSaysWhatMayYetBeRefused(t *testing.T) {
 		job.Preview = true
 		expect(t, "the preview of "+steps, d.do(job).Preview.Writes[1].Text, want)
 	}
+}
+
+func TestAWorkflowWarnsOnlyOfWhatItsEarlierStepsAreNotAbout(t *testing.T) {
+	partway := func(reason string) string {
+		return "Move? (As things stand, this would be refused partway: “" + reason + "” Changes made before then may stay.)"
+	}
+	for arguments, want := range map[string]string{
+		"{id: A, seat: free}":        "Move?",
+		"{id: A, seat: taken}":       partway("taken is taken"),
+		"{id: A, seat: none}":        partway("something that this request refers to could not be found"),
+		"{id: theirs, seat: theirs}": "Move?",
+		"{id: none, seat: none}":     "Move?",
+	} {
+		newRiskyDesk(t).propose("steps: [{skill: move, with: " + arguments + "}]").asks(want)
+	}
+	d := newRiskyDesk(t)
+	d.edit(strings.Replace(riskyCards, "}}, {skill: take,", "}}, {skill: take, on_error: continue,", 1))
+	d.propose("steps: [{skill: move, with: {id: A, seat: taken}}]").asks("Move?")
 }
 
 func TestTheWarningFitsTheLanguageAndThePlan(t *testing.T) {
@@ -88,7 +110,7 @@ func TestTheWarningTellsNoMoreThanTheCallerMaySee(t *testing.T) {
 		asks(upgradeText, `Take a seat: seat = "theirs"`+wouldBeRefused("It is not yours"))
 	o.yes().asks("Take theirs?").yes().is(dag.Succeeded)
 
-	d.edit(strings.Replace(riskyCards, "title: Take a seat", "allowed_callers: ['skill:settle_in']", 1))
+	d.edit(strings.Replace(riskyCards, "title: Take a seat", "allowed_callers: ['skill:settle_in', 'skill:move']", 1))
 	d.propose(upgradeFirst+"{skill: settle_in, with: {seat: taken}}").
 		asks(upgradeText, `settle_in: seat = "taken"`+wouldBeRefused("this is not possible in this case"))
 }

@@ -54,3 +54,21 @@ handler: {agent: {instructions: Be brief., skills: [get_order]}}`})
 	d.say("Are you there?", chat.Replied, "Yes.")
 	contains(t, llmtest.Prompt(d.lastRequest()), "Be kind.")
 }
+
+func TestTheModelHearsThatAWorkflowWasUndoneEvenFromOutsideItsCard(t *testing.T) {
+	d := newDesk(t, "")
+	d.reopenWith(map[string]string{
+		"release.yaml": "{name: release, description: Releases., effect: write, undo: {skill: hold}, handler: {value: released}}",
+		"hold.yaml":    "{name: hold, description: Holds., effect: write, handler: {value: held}}",
+		"cancel.yaml": "{name: cancel, description: Cancels., handler: {workflow: {mode: sequential, on_failure: undo, " +
+			"steps: [release, {id: broken, value: '${{ one(filter([1], # == len(steps.release))) }}'}]}}}",
+	})
+	d.queue(plan("s1 = cancel()"), "It is as it was.")
+	for _, text := range []string{"Cancel it", "yes"} {
+		_, err := d.system.Chat(t.Context(), chat.Message{Text: text, Session: "s", Agent: "support"}, setup.RunOptions{HideInsides: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	contains(t, d.lastMessage(), `the writes that it had made were undone" (its change was undone)`)
+}

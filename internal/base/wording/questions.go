@@ -10,9 +10,11 @@ const (
 	FieldOfWrite         Key = "field_of_write"
 	OnceForEach          Key = "once_for_each"
 	OnlyIfCalledFor      Key = "only_if_called_for"
+	CheckedAgain         Key = "checked_again"
 	MayYetBeRefused      Key = "may_yet_be_refused"
 	RefusedAsThingsStand Key = "refused_as_things_stand"
 	RefusedUnlessChanged Key = "refused_unless_changed"
+	RefusedPartway       Key = "refused_partway"
 	EarlierChangesStay   Key = "earlier_changes_stay"
 	EarlierChangesUndone Key = "earlier_changes_undone"
 	AfterWaitOf          Key = "after_wait_of"
@@ -71,6 +73,7 @@ func questionSentences() map[Key]sentence {
 			"{1} (only if the result of an earlier change calls for it)",
 			"{1}（是否执行取决于前面操作的结果）",
 		},
+		CheckedAgain: {"{1} (checked again after the earlier changes)", "{1}（前面的操作完成后会再核对）"},
 		MayYetBeRefused: {
 			"{1} (This is checked after the earlier changes, and may be refused then. {2})",
 			"{1}（此项要在前面的操作完成后检查，届时可能被拒绝。{2}）",
@@ -79,6 +82,10 @@ func questionSentences() map[Key]sentence {
 		RefusedUnlessChanged: {
 			"{1} (As things stand, this would be refused: “{2}” It is checked again after the earlier changes. {3})",
 			"{1}（按目前的情况，此项会被拒绝：“{2}”前面的操作完成后会再次检查。{3}）",
+		},
+		RefusedPartway: {
+			"{1} (As things stand, this would be refused partway: “{2}” Changes made before then may stay.)",
+			"{1}（按目前的情况，此项会在中途被拒绝：“{2}”此前已完成的操作可能会保留。）",
 		},
 		EarlierChangesStay:   {"Those changes stay even if it is refused.", "即使被拒绝，前面的操作也不会撤销。"},
 		EarlierChangesUndone: {"If it is refused, the changes that cannot be undone stay.", "如果被拒绝，前面无法撤销的操作仍会保留。"},
