@@ -196,7 +196,7 @@ func (r *run) close(result *Result) error {
 		rec.Shown = end.ShownOutput
 	}
 	r.record(rec, nil)
-	r.log.SetInputWords(r.inputWords(result.Steps))
+	r.log.SetSearchTerms(r.searchTerms(result.Steps))
 	status := result.Status
 	if errors.Is(context.Cause(r.ctx), ErrShutdown) && r.interrupted && result.Status == dag.Cancelled {
 		status = dag.Running

@@ -51,7 +51,7 @@ func (c *Client) find(ctx context.Context, id string) (own bool, err error) {
 
 // Runs lists the runs that match the filter and that the client may see.
 func (c *Client) Runs(ctx context.Context, filter store.Filter) (*RunListing, error) {
-	return c.listVisible(ctx, filter, c.runReader().list)
+	return c.listVisible(ctx, filter, c.service.app.Runs)
 }
 
 // RunsWithProblems is Runs for those that failed, or that lately got past an error.
@@ -75,7 +75,7 @@ func (c *Client) listVisible(ctx context.Context, filter store.Filter, list list
 			filter.User = user
 		}
 	}
-	// Otherwise the list would tell which skills a card calls.
+	// Otherwise the list would tell which skills a card calls, and which keys it waits for.
 	filter.OuterOnly = !c.readsCards()
 	return list(ctx, filter)
 }

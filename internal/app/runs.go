@@ -37,8 +37,9 @@ type RunSummary struct {
 	// Undone is as in engine.Result, and WritesLeft counts the writes that the undo has not reversed. AddEndings sets them too.
 	Undone     bool `json:"undone,omitempty"`
 	WritesLeft int  `json:"writes_left,omitempty"`
-	// InputWords are the masked values that the run's own calls were given. Only AddInputs sets them.
-	InputWords string `json:"input_words,omitempty"`
+	// InputValues are the masked values that the run's own calls were given, and InputWords joins them. Only AddInputs sets them.
+	InputValues []string `json:"-"`
+	InputWords  string   `json:"input_words,omitempty"`
 }
 
 func summarizeRun(r store.Run) RunSummary {
@@ -69,10 +70,6 @@ const maxMatch = 600
 
 // Runs lists the runs that the filter chooses.
 func (a *App) Runs(ctx context.Context, filter store.Filter) (*RunListing, error) {
-	return a.runReader().list(ctx, filter)
-}
-
-func (a *App) listRuns(ctx context.Context, filter store.Filter) (*RunListing, error) {
 	e, err := a.journal()
 	if err != nil {
 		return nil, err

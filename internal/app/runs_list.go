@@ -14,39 +14,11 @@ import (
 // It passes over a run that cannot be read, whose page says why.
 type runReader struct {
 	app        *App
-	show       func(context.Context, string) (*engine.Report, error)
 	readsCards bool
 }
 
-func (a *App) runReader() runReader    { return runReader{a, a.ShowRun, true} }
-func (c *Client) runReader() runReader { return runReader{c.service.app, c.ShowRun, c.readsCards()} }
-
-// list also finds the runs that wait for an event whose key is the whole of filter.Match.
-func (r runReader) list(ctx context.Context, filter store.Filter) (*RunListing, error) {
-	listing, err := r.app.listRuns(ctx, filter)
-	key := strings.TrimSpace(filter.Match)
-	if err != nil || key == "" {
-		return listing, err
-	}
-	filter.Match = ""
-	for _, event := range r.app.system.Snapshot().Config.Events {
-		filter.Awaiting = append(filter.Awaiting, store.Topic{Name: event.Name, Key: key})
-	}
-	if filter.Awaiting == nil {
-		return listing, nil
-	}
-	waiting, err := r.app.listRuns(ctx, filter)
-	if err != nil {
-		return nil, err
-	}
-	// The key may be masked, or inside a card.
-	waiting.Runs = slices.DeleteFunc(waiting.Runs, func(run RunSummary) bool {
-		report, err := r.show(ctx, run.RunID)
-		return err != nil || !slices.ContainsFunc(report.Waiting, func(wait engine.Prompt) bool { return wait.Key == key })
-	})
-	listing.merge(waiting.Runs, filter.Limit)
-	return listing, nil
-}
+func (a *App) runReader() runReader    { return runReader{a, true} }
+func (c *Client) runReader() runReader { return runReader{c.service.app, c.readsCards()} }
 
 // problemsSearched is how many runs are read for one page of those with problems. No index says which got past an error.
 const problemsSearched = 500
@@ -55,14 +27,14 @@ const problemsSearched = 500
 func (r runReader) listProblems(ctx context.Context, filter store.Filter) (*RunListing, error) {
 	failed, latest := filter, filter
 	failed.Status, latest.Limit = store.Failed, problemsSearched
-	listing, err := r.list(ctx, failed)
+	listing, err := r.app.Runs(ctx, failed)
 	if err != nil || filter.Status == store.Failed {
 		return listing, err
 	}
 	if filter.Status != "" {
 		listing = &RunListing{Runs: []RunSummary{}}
 	}
-	others, err := r.list(ctx, latest)
+	others, err := r.app.Runs(ctx, latest)
 	if err != nil {
 		return nil, err
 	}
@@ -123,12 +95,13 @@ func (r runReader) addEnding(ctx context.Context, run *RunSummary) {
 	}
 }
 
-// AddInputs sets the InputWords of each run of a listing that has stopped. One that runs again may since have found a value
+// AddInputs sets the InputValues and InputWords of each run of a listing that has stopped. One that runs again may since have found a value
 // among them to be sensitive.
 func (a *App) AddInputs(ctx context.Context, listing *RunListing) {
 	for i, run := range listing.Runs {
 		if run.Status != store.Running {
-			listing.Runs[i].InputWords, _ = a.system.Engine.Store.InputWords(ctx, run.RunID)
+			values, _ := a.system.Engine.Store.InputValues(ctx, run.RunID)
+			listing.Runs[i].InputValues, listing.Runs[i].InputWords = values, strings.Join(values, " ")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -74,7 +75,7 @@ func (c *cli) listingRuns(cmd *cobra.Command) *cobra.Command {
 	var user string
 	flags.Var((*nonEmptyFlag)(&user), "user", "only the runs for the end user with this `ID`")
 	flags.Var((*nonEmptyFlag)(&filter.Skill), "skill", "only the runs that used the skill with this `ID`, even inside a card")
-	flags.Var((*nonEmptyFlag)(&filter.Match), "match", "only the runs with all these `WORDS`, as in their title, input or user")
+	flags.Var((*nonEmptyFlag)(&filter.Match), "match", "only the runs with all these `WORDS`, as in their title, input, user or event keys")
 	flags.Var((*moment)(&filter.Since), "since", "only the runs that started at or after this `TIME`, such as 7d or 2026-03-01")
 	flags.Var((*moment)(&filter.Until), "until", "only the runs that started before this `TIME`")
 	flags.Var((*nonEmptyFlag)(&filter.Before), "before", "only the runs older than the one with this `ID`")
@@ -105,7 +106,8 @@ func (c *cli) warnOfUnsearchedRuns(ctx context.Context, filter store.Filter) {
 	}
 	filter.Match, filter.Status, filter.Limit = "", store.Running, 1
 	if running, err := c.app().Runs(ctx, filter); err == nil && len(running.Runs) > 0 {
-		c.warn("a run's input is searched only once the run has stopped; `skillrun runs list --status running` lists those that have not")
+		c.warn("a run's input and event keys are searched only once the run has stopped; " +
+			"`skillrun runs list --status running` lists those that have not")
 	}
 }
 
@@ -126,7 +128,7 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 		}
 		status := statusWord(dag.Status(run.Status), run.Held)
 		title, notes := oneLine(run.Title), describeWaits(run.Waits)+describeEnding(run)
-		what := title + describeInput(title, c.mask(run.InputWords), whatColumns-screen.Width(title+notes)) + notes
+		what := title + c.describeInput(title, run.InputValues, whatColumns-screen.Width(title+notes)) + notes
 		rows = append(rows, screen.Join(screen.Bold.Of(run.RunID), status, localTime(run.Started), took, what))
 	}
 	out.Table(rows)
@@ -136,15 +138,31 @@ func (c *cli) printRuns(out *screen.Screen, listing *app.RunListing) {
 	}
 }
 
-// describeInput returns the input that follows a run's title, cut to the room that there is. It leaves out what a request has
-// said already, but not a word so short that the title may have it by chance.
-func describeInput(title, input string, room int) string {
-	const lead, shortWord = " · ", 3
-	words := slices.DeleteFunc(strings.Fields(input), func(word string) bool { return len(word) > shortWord && strings.Contains(title, word) })
-	if len(words) == 0 {
+// describeInput returns the values that follow a run's title, as many as there is room for. Only the first is ever cut short.
+// It leaves out what a request has said already, but not a word so short that the title may have it by chance.
+func (c *cli) describeInput(title string, values []string, room int) string {
+	const lead, more, shortWord = " · ", " …", 3
+	room = max(room-screen.Width(lead+more), minInputShown)
+	isInTitle := func(word string) bool { return len(word) > shortWord && strings.Contains(title, word) }
+	var shown string
+	for _, text := range values {
+		text = strings.Join(slices.DeleteFunc(strings.Fields(c.mask(text)), isInTitle), " ")
+		switch {
+		case text == "":
+		case shown == "" && utf8.RuneCountInString(text) > room:
+			return lead + value.Shorten(text, room)
+		case shown == "":
+			shown = text
+		case screen.Width(shown+" "+text) > room:
+			return lead + shown + more
+		default:
+			shown += " " + text
+		}
+	}
+	if shown == "" {
 		return ""
 	}
-	return lead + value.Shorten(strings.Join(words, " "), max(room-screen.Width(lead+"…"), minInputShown))
+	return lead + shown
 }
 
 // describeEnding returns the words that follow the title of a run in which something went wrong, or "".

@@ -112,6 +112,9 @@ events: {knock: {data: {required: [loud], properties: {loud: {type: boolean}}}}}
 	s.as("owner", "GET /v1/runs?match=door&caller=bot", "").is(200, "shop.listen", "!plan: one")
 	s.as("bot", "GET /v1/runs?match=door", "").is(200, `"runs":[]`)
 	s.as("bot", "POST "+own+"/send", `{"step": "listen/one", "data": {"loud": true}}`).is(403)
+	s.as("owner", "POST "+own+"/cancel", "{}").is(200, `"cancelled"`)
+	s.as("owner", "GET /v1/runs?match=door&status=cancelled", "").is(200, "shop.listen")
+	s.as("bot", "GET /v1/runs?match=door", "").is(200, `"runs":[]`)
 }
 
 func TestSchedulesTellTheirNextWorkingDay(t *testing.T) {

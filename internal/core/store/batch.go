@@ -184,9 +184,9 @@ func (b *batch) add(c *conn, p *part) error {
 		p.committed = countRecords(p.records)
 	}
 	insertSkills(c, start.ID, p.skills)
-	if p.finished && p.end.inputWords != "" {
+	if p.finished && p.end.searchTerms != "" {
 		c.queue("INSERT INTO run_inputs (run, words) VALUES (?, ?) ON CONFLICT (run) DO UPDATE SET words = excluded.words",
-			start.ID, p.end.inputWords)
+			start.ID, p.end.searchTerms)
 	}
 	for i := range p.calls {
 		b.counts.calls.add(&p.calls[i])

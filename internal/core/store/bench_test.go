@@ -42,7 +42,7 @@ func oneCallRun(b *testing.B, s *Store, at time.Time, n int) {
 			l.Append(benchRecord)
 		}
 		l.Count(Call{Skill: skill, Version: "1.0.0", At: at, Duration: time.Duration(n%997) * time.Millisecond})
-		l.SetInputWords("A1002 Desk lamp 2027-01-04")
+		l.SetSearchTerms(SearchTerms{Values: []string{"A1002", "Desk lamp", "2027-01-04"}})
 		err = l.Finish(b.Context(), Succeeded, false)
 	}
 	if err != nil {

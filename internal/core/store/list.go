@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode"
 )
 
 // Filter chooses runs. A field that is left zero chooses all.
@@ -20,11 +19,9 @@ type Filter struct {
 	// called it. Engine.Runs finds those of journal format 1 too.
 	Skill     string
 	OuterOnly bool
-	// Match holds words, each of which must be part of the run's title, caller, end user, session, id or input words. The case of
+	// Match holds words, each of which must be part of the run's title, caller, end user, session, id or SearchTerms. The case of
 	// ASCII letters does not count. No index serves it, so it reads the runs that the other fields choose until the page is full.
 	Match string
-	// Awaiting chooses the runs that wait for an event of any of these topics.
-	Awaiting []Topic
 	// Since and Until choose the runs that started at or after the one, and before the other.
 	Since, Until time.Time
 	// Before is the id of the last run of the page before.
@@ -79,13 +76,6 @@ func (f Filter) query() (string, []any) {
 			match(column, value, column+" = ? AND "+column+" <> '"+common+"'", value)
 		}
 	}
-	if len(f.Awaiting) > 0 {
-		places := strings.Repeat(", ?", len(f.Awaiting))[len(", "):]
-		terms, indexed = append(terms, "id IN (SELECT run FROM waits WHERE topic IN ("+places+"))"), true
-		for _, topic := range f.Awaiting {
-			args = append(args, topic.id())
-		}
-	}
 	if f.Orphaned {
 		matchRare("status", Running, Succeeded)
 		terms = append(terms, "served")
@@ -123,7 +113,7 @@ func (f Filter) query() (string, []any) {
 		match("caller", f.Caller, "caller = ?", f.Caller)
 	}
 	for word := range strings.FieldsSeq(f.Match) {
-		terms, args = append(terms, searchedText+" LIKE ? ESCAPE '!'"), append(args, containing(word))
+		terms, args = append(terms, searchedText+" LIKE ? ESCAPE '!'"), append(args, searchPattern(word, f.OuterOnly))
 	}
 	if f.Before != "" {
 		terms, args = append(terms, id+" < ?"), append(args, f.Before)
@@ -140,30 +130,6 @@ func (f Filter) query() (string, []any) {
 		return query + " LIMIT ?", append(args, f.Limit)
 	}
 	return query, args
-}
-
-// InputWords returns what Log.SetInputWords was last given for a run, or "".
-func (s *Store) InputWords(ctx context.Context, id string) (words string, err error) {
-	err = s.read(ctx, func(c *conn) error {
-		_, err := c.one("SELECT words FROM run_inputs WHERE run = ?", []any{id}, &words)
-		return err
-	})
-	return words, err
-}
-
-const searchedText = `lower(title || ' ' || caller || ' ' || end_user || ' ' || session || ' ' || id || ' ' ||
-	coalesce((SELECT words FROM run_inputs WHERE run_inputs.run = runs.id), ''))`
-
-// containing returns the LIKE pattern for the texts that hold a word, with ! as its escape character.
-func containing(word string) string {
-	// Both databases fold only ASCII letters here, PostgreSQL because its columns have the collation C.
-	folded := strings.Map(func(c rune) rune {
-		if c > unicode.MaxASCII {
-			return c
-		}
-		return unicode.ToLower(c)
-	}, word)
-	return "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(folded) + "%"
 }
 
 // firstID returns a text that sorts after the ids of the runs that started before a moment, and before all others.

@@ -62,7 +62,7 @@ func TestListFindsRunsByPartOfAText(t *testing.T) {
 	}
 	for _, words := range []string{"first C7", "A1002 C7"} {
 		l := must(s.Take(t.Context(), "03"))
-		l.SetInputWords(words)
+		l.SetSearchTerms(SearchTerms{Values: strings.Fields(words)})
 		check(t, l.Finish(t.Context(), Waiting, true))
 	}
 	check(t, must(s.Take(t.Context(), "03")).GiveBack(t.Context()))
@@ -113,13 +113,15 @@ func TestResolve(t *testing.T) {
 	}
 }
 
-func TestListFindsRunsByTheEventThatTheyAwait(t *testing.T) {
+func TestAnOuterSearchPassesOverTheKeysInsideCards(t *testing.T) {
 	s := open(t, newDir(t))
-	for _, id := range []string{"1", "2"} {
-		l := begin(t, s, named(id))
-		_, _, err := l.Watch(t.Context(), Watch{Waits: []Wait{{Name: "wait", Topic: Topic{"paid", "order " + id}}}})
-		check(t, err)
-		check(t, l.Finish(t.Context(), Waiting, true))
+	ended(t, s, Start{Run: Run{ID: "1", Title: "loan"}}, Succeeded)
+	l := begin(t, s, Start{Run: Run{ID: "2", Title: "loan"}})
+	l.SetSearchTerms(SearchTerms{Values: []string{"red\ncar", "R6"}, Keys: []string{"open"}, InnerKeys: []string{"LN-1\nx", "LN-2"}})
+	check(t, l.Finish(t.Context(), Succeeded, true))
+	equal(t, must(s.InputValues(t.Context(), "2")), []string{"red car", "R6"})
+	equal(t, ids(t, s, Filter{Match: "r6 open ln-1 ln-2"}), []string{"2"})
+	for match, want := range map[string]string{"loan": "2 1", "r6 open": "2", "ln-1": "", "ln-2": ""} {
+		equal(t, strings.Join(ids(t, s, Filter{Match: match, OuterOnly: true}), " "), want)
 	}
-	equal(t, ids(t, s, Filter{Status: Waiting, Awaiting: []Topic{{"sent", "order 1"}, {"paid", "order 2"}}}), []string{"2"})
 }

@@ -25,11 +25,11 @@ type Log struct {
 
 	// The Store's mu guards these.
 	progress
-	firstCall  [1]Call
-	asksNobody *bool
-	inputWords string
-	queued     bool
-	err        error // why nothing more can be committed
+	firstCall   [1]Call
+	asksNobody  *bool
+	searchTerms string
+	queued      bool
+	err         error // why nothing more can be committed
 }
 
 // progress is what a log has to commit, and what it has committed so far. Each commit works on a copy.
@@ -58,8 +58,8 @@ type finishRequest struct {
 	awaited bool
 	// asksNobody is nil if that is to stay as it is.
 	asksNobody *bool
-	// inputWords is empty if they are to stay as they are.
-	inputWords string
+	// searchTerms is the text of the SearchTerms, and is empty if they are to stay as they are.
+	searchTerms string
 }
 
 // Append copies records, each one line of JSON, to be committed in order within about 50 ms. The records of one call
@@ -177,7 +177,7 @@ func (l *Log) Finish(ctx context.Context, status string, wait bool) error {
 	if err := l.usable(); err != nil {
 		return err
 	}
-	end.asksNobody, end.inputWords = l.asksNobody, l.inputWords
+	end.asksNobody, end.searchTerms = l.asksNobody, l.searchTerms
 	l.end = end
 	s.enqueue(l, 0)
 	if !wait {
@@ -215,12 +215,12 @@ func (l *Log) AsksNobody(holds bool) {
 	l.asksNobody = &holds
 }
 
-// SetInputWords gives the text by which Filter.Match finds the run once Finish is committed. It replaces any that the run had.
-// Whoever can list the run can learn the text, which must be UTF-8 with no NUL.
-func (l *Log) SetInputWords(words string) {
+// SetSearchTerms gives what Filter.Match finds the run by once Finish is committed. They replace any that the run had.
+func (l *Log) SetSearchTerms(terms SearchTerms) {
+	text := terms.text()
 	l.store.mu.Lock()
 	defer l.store.mu.Unlock()
-	l.inputWords = words
+	l.searchTerms = text
 }
 
 // GiveBack frees a lease that Take gave and that was not used, and leaves the run with the status that it had.

@@ -37,7 +37,7 @@ func TestPostgres(t *testing.T) {
 		TestReplicasThatRaceStayExact, TestAnEventAndItsWaitNeverMissEachOther, goesOnBesideAStalledReplica,
 		TestAStopReachesOnlyTheLeaseThatItWasMeantFor, TestOneOfTheReplicasThatRaceGetsACheckLock,
 		TestCheckLocksAreTakenTogetherAndTellOfEarlierHolders, TestReplicasThatKnowACardByDifferentIDsStayExact,
-		TestListFindsRunsByTheEventThatTheyAwait, TestAnAgentThatHasNoConversationLeftIsKnownByItsTokens,
+		TestAnOuterSearchPassesOverTheKeysInsideCards, TestAnAgentThatHasNoConversationLeftIsKnownByItsTokens,
 		TestUnclaimedEventsAreFoundByTopicAndCounted,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()

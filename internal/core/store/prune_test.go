@@ -22,7 +22,7 @@ func TestPrune(t *testing.T) {
 		ended(t, s, Start{Run: Run{ID: "4", Session: "read"}, Sources: NewSources(kept)}, Waiting)
 		ended(t, s, named("5"), Running)
 		searchable := must(s.Take(ctx, "3"))
-		searchable.SetInputWords("A1002")
+		searchable.SetSearchTerms(SearchTerms{Values: []string{"A1002"}})
 		check(t, searchable.Finish(ctx, Cancelled, true))
 		equal(t, rows(t, s, "run_inputs"), 1)
 		long := begin(t, s, named("6"))
