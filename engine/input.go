@@ -181,6 +181,7 @@ func (s *state) ready(event *dag.Event) error {
 		return err
 	}
 	event.Verdict, event.Digest = dag.Approve, digest(callee.ID, s.input, prompt.Message, prompt.Facts)
+	event.HasKeys = len(s.lastingKeys()) > 0
 	return nil
 }
 

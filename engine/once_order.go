@@ -81,7 +81,7 @@ func (r *run) queue(t *task) {
 
 // keyedCalls returns the calls whose once_per keys the task would take, or stand in line for.
 func (t *task) keyedCalls() []*dag.Node {
-	if !t.callee.Writes || t.callee.Binding.Plans || t.intent != nil || t.inDoubt {
+	if !t.callee.Writes || t.callee.Binding.Plans || t.intent != nil || t.inDoubt || t.precedesApproval() {
 		return nil
 	}
 	return slices.DeleteFunc(coveredBy(t.node, hasOncePer), (*dag.Node).Worked)

@@ -38,13 +38,10 @@ func (s *state) foreseenKeys() (calls []*state) {
 	return calls
 }
 
-// lookUpKeys returns the refusal of a previewed write whose key is taken or that would go over a quota, or nil.
+// lookUpForeseenKeys returns the refusal of a previewed write whose key is taken or that would go over a quota, or nil.
 // It is called without the run's lock.
-func (t *task) lookUpKeys(ctx context.Context) *storedError {
+func (t *task) lookUpForeseenKeys(ctx context.Context) *storedError {
 	r := t.run
-	if r.Store == nil {
-		return nil
-	}
 	r.mu.Lock()
 	calls, quotas := t.foreseenKeys(), t.foreseenQuotas()
 	r.mu.Unlock()
@@ -61,9 +58,9 @@ func (t *task) lookUpKeys(ctx context.Context) *storedError {
 	return maskedError(t.lookUpQuotas(ctx, quotas), r.config.Masker)
 }
 
-// keysLookedUp refuses a previewed write if another run or an earlier write has one of its keys, or else if it does not fit a
-// quota. Otherwise it gives it the keys and the amounts.
-func (s *state) keysLookedUp(refusal *storedError) dag.Event {
+// foreseenKeysLookedUp refuses a previewed write if another run or an earlier write has one of its keys, or else if it does not
+// fit a quota. Otherwise it gives it the keys and the amounts.
+func (s *state) foreseenKeysLookedUp(refusal *storedError) dag.Event {
 	if refusal != nil && refusal.Reason != skill.QuotaReason {
 		return s.failed(dag.Ready, refusal.failure())
 	}

@@ -83,6 +83,43 @@ func TestAnItemThatWaitsForApprovalKeepsItsTurn(t *testing.T) {
 	}
 }
 
+func TestNobodyIsAskedToApproveWhatOncePerWillRefuse(t *testing.T) {
+	const body = "handler: {workflow: {steps: [{skill: signed, with: '${{ input }}'}]}}\n"
+	w := journalledWorld(t, claimCards+"-- signed --\neffect: write\napproval: {if: input.n < 500}\n"+claimInput+
+		"-- around --\n"+body+claimWrite+
+		"-- monthly --\neffect: write\napproval: {if: input.n < 500}\nonce_per: {key: '${{ input.id }}', within: 30d}\n"+claimInput)
+	call := func(card, id, n string) outcome {
+		return w.exec("steps: [{id: it, skill: " + card + ", with: {id: " + id + ", n: " + n + "}}]")
+	}
+	for _, card := range []string{"approved", "around"} {
+		call(card, "A", "900").is(dag.Succeeded)
+		call(card, "A", "1").fails(skill.CheckFailed, "only once").resume().fails(skill.CheckFailed, "only once")
+	}
+
+	// A key that may expire, or whose holder may free it, is no certain refusal.
+	call("monthly", "A", "900").is(dag.Succeeded)
+	call("monthly", "A", "1").waitsFor("approval it")
+	w.script("approved", skill.Errorf(skill.OutcomeUnknown, "no answer"))
+	call("approved", "B", "900").waitsFor("outcome it")
+	call("approved", "B", "1").waitsFor("approval it")
+}
+
+func TestAnApprovalOutlastsTheLookUpOfItsKey(t *testing.T) {
+	const card = "-- lend --\neffect: write\napproval: {if: input.n < 500}\n" + claimInput
+	w := journalledWorld(t, card)
+	w.on("lend", func(context.Context, *skill.Call) (skill.Response, error) { return skill.Response{}, errBad })
+	refused := func(id string) outcome {
+		o := w.exec("steps: [{skill: lend, with: {id: " + id + ", n: 1}}]").waitsFor("approval lend")
+		return o.answer(o.Waiting[0].Reply(Approve)).is(dag.Failed)
+	}
+	beforeTheKey := refused("A")
+	w.edit(card + "once_per: {key: '${{ input.id }}'}\n")
+	withTheKey := refused("B")
+	w.on("lend", func(context.Context, *skill.Call) (skill.Response, error) { return skill.Response{}, nil })
+	withTheKey.resume().is(dag.Succeeded)
+	beforeTheKey.resumeWith(Resumption{Latest: true}).is(dag.Succeeded)
+}
+
 func TestAPreviewAppliesOncePer(t *testing.T) {
 	w := journalledWorld(t, claimCards)
 	preview := func(plan string) outcome {

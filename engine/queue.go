@@ -43,7 +43,7 @@ func (q *taskQueue) add(t *task) {
 // laneOf returns nil for a task that waits in no lane.
 func (q *taskQueue) laneOf(t *task) *lane {
 	callee := t.callee
-	if t.op == dag.LookUpKeys && len(t.foreseenQuotas()) > 0 {
+	if t.op == dag.LookUpKeys && t.node.InPreview() && len(t.foreseenQuotas()) > 0 {
 		if q.lookUps == nil {
 			q.lookUps = &lane{free: 1}
 		}

@@ -81,7 +81,7 @@ const (
 	overdue   recordKind = "overdue"
 	reversed  recordKind = "undo"
 	exchanged recordKind = "exchange"
-	// keysLookedUp says whether once_per or a quota would refuse a previewed write, in which case it has a Refusal.
+	// keysLookedUp says whether once_per or a quota would refuse a write that is previewed or needs approval. If so, it has a Refusal.
 	keysLookedUp recordKind = "keys"
 	// lockRefused answers an Attempt or an Admit that was not made; see checklock.go.
 	lockRefused recordKind = "lock"

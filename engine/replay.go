@@ -98,8 +98,11 @@ func notVoided(records []record) []record {
 				delete(calls, rec.Path)
 			}
 			void = calls[rec.Path]
-		case intended, recalled, keysLookedUp:
+		case intended, recalled:
 			void = calls[rec.Path]
+		case keysLookedUp:
+			// A look-up that refused nothing stands, since the approval that followed it does.
+			void = calls[rec.Path] && rec.Refusal != nil
 		case lockRefused:
 			// Stale reads stand, since the reads that replaced them do.
 			void = calls[rec.Path] && rec.Lock == deadlocked
@@ -223,6 +226,10 @@ func (r *run) replayOne(rec record) (placed bool) {
 	case timedOut, scheduled:
 		r.replayTimeout(rec)
 	case asked, unasked:
+		// A question that was asked stands, even if the card has gained once_per since.
+		if rec.Kind == asked && rec.Prompt.Kind == dag.Approval && answer(dag.LookUpKeys) {
+			r.apply(t.keysLookedUp(nil))
+		}
 		r.replayAsk(rec)
 	case woken:
 		return r.replayWakening(rec)

@@ -9,7 +9,7 @@ import (
 )
 
 // task is a command of the machine that takes time, so it is performed outside the run's lock: an Attempt, a Recall from
-// the cache, the Admit of a workflow that takes turns, or the LookUpKeys of a previewed write.
+// the cache, the Admit of a workflow that takes turns, or the LookUpKeys of a write that is previewed or needs approval.
 type task struct {
 	*state
 	callee *dag.Skill
@@ -123,6 +123,27 @@ func (t *task) deliver() {
 		}
 		r.apply(dag.Event{Node: t.node})
 	}
+}
+
+func (t *task) lookUpKeys(ctx context.Context) *storedError {
+	switch {
+	case t.run.Store == nil:
+		return nil
+	case t.precedesApproval():
+		return t.lookUpLastingKeys(ctx)
+	}
+	return t.lookUpForeseenKeys(ctx)
+}
+
+// keysLookedUp returns the event that answers a LookUpKeys.
+func (t *task) keysLookedUp(refusal *storedError) dag.Event {
+	switch {
+	case !t.precedesApproval():
+		return t.foreseenKeysLookedUp(refusal)
+	case refusal == nil || t.cancelled:
+		return dag.Event{Node: t.node}
+	}
+	return t.failed(dag.Ready, refusal.failure())
 }
 
 func (t *task) deliverAttempt() {

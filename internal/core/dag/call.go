@@ -49,7 +49,25 @@ func (m *Machine) readied(n *Node, e *Event) {
 		return
 	}
 	n.approved, n.seen = false, e.Digest
-	m.ask(n, Approval)
+	if !e.HasKeys {
+		m.ask(n, Approval)
+	} else if !m.stopped(n) {
+		m.await(Command{Op: LookUpKeys, Node: n})
+	}
+}
+
+// keysLookedUp goes on with a write that is previewed or needs approval. A refusal counts as a try, so that a resume looks again.
+func (m *Machine) keysLookedUp(n *Node, e *Event) {
+	switch {
+	case e.Verdict == Fail:
+		n.tries++
+		m.fail(n, e.Failure)
+	case m.stopped(n):
+	case n.InPreview():
+		m.simulate(n)
+	default:
+		m.ask(n, Approval)
+	}
 }
 
 func (m *Machine) recall(n *Node) {

@@ -89,16 +89,6 @@ func (m *Machine) previewWork(n *Node) {
 	}
 }
 
-// keysLookedUp ends a write of a preview that has a once_per key or a quota. A refusal counts as a try, so that a resume looks again.
-func (m *Machine) keysLookedUp(n *Node, e *Event) {
-	if e.Verdict == Fail {
-		n.tries++
-		m.fail(n, e.Failure)
-	} else if !m.stopped(n) {
-		m.simulate(n)
-	}
-}
-
 // simulate ends a write or a wait of a preview. Either one may change what the steps after it would find.
 func (m *Machine) simulate(n *Node) {
 	for above := n; above != nil && above.InPreview(); above = above.Parent() {

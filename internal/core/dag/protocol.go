@@ -19,7 +19,7 @@ const (
 	Admit
 	// Attempt calls the node's handler once, and keeps what it gave for the Output stage. Answer Done, Ambiguous, Stale or Deadlocked.
 	Attempt
-	// LookUpKeys finds out whether once_per or a quota would refuse a write of a preview. Answer Done or Fail.
+	// LookUpKeys finds out whether once_per or a quota would refuse a write that is previewed or needs approval. Answer Done or Fail.
 	LookUpKeys
 	// Sleep for Delay, then answer Done.
 	Sleep
@@ -132,6 +132,8 @@ type Event struct {
 	Digest  uint64
 	Failure Failure
 	Graph   *Graph
+	// HasKeys goes with Approve, and has the call's once_per keys looked up before anybody is asked.
+	HasKeys bool
 	// Confirm has a person confirm the writes of the Graph, apart from those of the Unattended skills.
 	Confirm    bool
 	Unattended []string
