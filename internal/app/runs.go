@@ -28,10 +28,14 @@ type RunSummary struct {
 	Held bool `json:"held"`
 	// Waits is set only by AddWaits.
 	Waits *Waits `json:"waits,omitempty"`
-	// These are set only by AddEndings. DuplicateItems were refused by once_per, and ErrorCode is that of a run that failed.
-	FailedItems    int        `json:"failed_items,omitempty"`
-	DuplicateItems int        `json:"duplicate_items,omitempty"`
-	ErrorCode      skill.Code `json:"error_code,omitempty"`
+	// AddEndings sets these to the sums of the run's engine.BatchTotals. ChangedItems are among DuplicateItems, and OverQuotaItems
+	// among FailedItems.
+	FailedItems    int `json:"failed_items,omitempty"`
+	OverQuotaItems int `json:"over_quota_items,omitempty"`
+	DuplicateItems int `json:"duplicate_items,omitempty"`
+	ChangedItems   int `json:"changed_items,omitempty"`
+	// ErrorCode is that of a run that failed. AddEndings sets it too.
+	ErrorCode skill.Code `json:"error_code,omitempty"`
 	// Denied says that the run failed because a person said no.
 	Denied bool `json:"denied,omitempty"`
 	// Undone is as in engine.Result, and WritesLeft counts the writes that the undo has not reversed. AddEndings sets them too.

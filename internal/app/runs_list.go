@@ -91,7 +91,9 @@ func (r runReader) addEnding(ctx context.Context, run *RunSummary) {
 	}
 	for _, totals := range ending.Batches {
 		run.FailedItems += totals.Failed
+		run.OverQuotaItems += totals.OverQuota
 		run.DuplicateItems += totals.Duplicates
+		run.ChangedItems += totals.Changed
 	}
 }
 

@@ -20,8 +20,12 @@ func (c *cli) printBatches(result *engine.Result) {
 }
 
 func describeTotals(totals engine.BatchTotals, isPreview bool) string {
-	var parts []string
-	items := 0
+	parts, items := countItems(totals, isPreview)
+	return "of " + counted(items, "item") + ", " + strings.Join(parts, ", ") + "."
+}
+
+// countItems words how many items ended in each way, as in "2 failed", and adds them up.
+func countItems(totals engine.BatchTotals, isPreview bool) (parts []string, items int) {
 	for _, kind := range []struct {
 		count          int
 		did, previewed string
@@ -42,5 +46,5 @@ func describeTotals(totals engine.BatchTotals, isPreview bool) string {
 			items, parts = items+kind.count, append(parts, fmt.Sprint(kind.count, " ", words))
 		}
 	}
-	return "of " + counted(items, "item") + ", " + strings.Join(parts, ", ") + "."
+	return parts, items
 }

@@ -167,12 +167,11 @@ func (c *cli) describeInput(title string, values []string, room int) string {
 
 // describeEnding returns the words that follow the title of a run in which something went wrong, or "".
 func describeEnding(run app.RunSummary) (text string) {
-	var counts []string
-	if run.FailedItems > 0 {
-		counts = append(counts, counted(run.FailedItems, "item")+" failed")
-	}
-	if run.DuplicateItems > 0 {
-		counts = append(counts, counted(run.DuplicateItems, "item")+" refused by once_per")
+	counts, _ := countItems(engine.BatchTotals{
+		Failed: run.FailedItems, OverQuota: run.OverQuotaItems, Duplicates: run.DuplicateItems, Changed: run.ChangedItems,
+	}, false)
+	if counts != nil {
+		counts[0] = "items: " + counts[0]
 	}
 	if run.Undone {
 		counts = append(counts, undoneWord(run.WritesLeft))

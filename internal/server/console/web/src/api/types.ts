@@ -301,8 +301,12 @@ export interface RunSummary {
   waits?: { kind: Prompt['kind']; event?: string; key?: string; until?: string; count: number };
   input_words?: string;
   failed_items?: number;
+  /** Those of failed_items that a quota refused. */
+  over_quota_items?: number;
   /** Those that once_per refused. */
   duplicate_items?: number;
+  /** Those of duplicate_items whose input differs from the earlier call's. */
+  changed_items?: number;
   denied?: boolean;
   undone?: boolean;
 }

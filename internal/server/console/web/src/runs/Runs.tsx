@@ -94,7 +94,8 @@ const shortWord = 3;
 function Row({ run }: { run: RunSummary }) {
   const t = useTexts();
   const format = useFormat();
-  const { run_id, title, caller, user, started, ended, waits, input_words = '', failed_items, duplicate_items } = run;
+  const { run_id, title, caller, user, started, ended, waits, input_words = '' } = run;
+  const { failed_items = 0, over_quota_items = 0, duplicate_items = 0, changed_items = 0 } = run;
   const input = input_words
     .split(' ')
     .filter((word) => word.length <= shortWord || !title.includes(word))
@@ -105,8 +106,10 @@ function Row({ run }: { run: RunSummary }) {
     waits?.key,
     waits?.until && t.until(format.time(waits.until)),
     waits && waits.count > 1 && t.moreWaits(waits.count - 1),
-    failed_items && t.failedItems(failed_items),
-    duplicate_items && t.duplicateItems(duplicate_items),
+    failed_items > over_quota_items && t.failedItems(failed_items - over_quota_items),
+    duplicate_items > changed_items && t.duplicateItems(duplicate_items - changed_items),
+    changed_items && t.changedItems(changed_items),
+    over_quota_items && t.overQuotaItems(over_quota_items),
     run.undone && t.undoBegan,
   ].filter(Boolean);
   return (
