@@ -231,7 +231,7 @@ func (s *state) take(answer Answer, prompt *Prompt) (dag.Verdict, error) {
 		}
 		return dag.Happened, nil
 	case NotHappened:
-		s.doubt = nil
+		s.doubt, s.resolved = nil, true
 		return dag.False, nil
 	case repeat:
 		return dag.Again, nil

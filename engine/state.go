@@ -55,7 +55,7 @@ type state struct {
 	firstSent time.Time
 	// doubt is the failure that put it in doubt.
 	doubt *skill.Error
-	// resolved says that a person has said that it happened.
+	// resolved says that a person has said whether it happened, and that it has not been sent since.
 	resolved bool
 	// asksUnder counts the waits at or below the node, and questionsUnder those of them that are for a person.
 	asksUnder, questionsUnder int

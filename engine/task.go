@@ -178,6 +178,7 @@ func (s *state) attempted(a *attempt) dag.Event {
 	s.last = a
 	if !a.Unsent {
 		s.attempts++
+		s.resolved = false
 	}
 	return dag.Event{Node: s.node}
 }

@@ -181,15 +181,17 @@ func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags f
 		}
 		if done := accomplished(how.Answer, run); done != "" {
 			c.print(run, func(out *screen.Screen) { out.Println("Run ", run.RunID, " ", done, ".") })
-			if len(run.WritesNotUndone) > 0 {
-				c.warn("these writes have not been undone: " + listed(run.WritesNotUndone))
-			}
-			if run.CanUndo {
-				c.stderr.Println(screen.Faint.Of(wording.New(wording.UndoReverses, run.RunID).In(wording.English) + "."))
-			}
+			c.printWritesLeft(run)
 			return nil
 		}
 		c.acknowledge(how.Answer, run)
+		if isStoppedAsAsked(how.Answer, run) {
+			c.print(run, func(*screen.Screen) {})
+			c.warn(run.Warnings...)
+			c.printBatches(&run.Result)
+			c.printWritesLeft(run)
+			return exitOf(run.Status)
+		}
 		return c.printRun(run)
 	})
 }
@@ -200,12 +202,31 @@ func (c *cli) acknowledge(answer *engine.Answer, run *setup.Result) {
 	case answer == nil:
 	case answer.Action == engine.Deny:
 		c.stderr.Println("Your denial was recorded. Run ", run.RunID, " ", standing(run.Status), ".")
-	case (answer.Action == engine.Happened || answer.Action == engine.NotHappened) && (run.Status == dag.Cancelled || run.Status == dag.Failed):
+	case resolvesDoubt(answer) && (run.Status == dag.Cancelled || run.Status == dag.Failed):
 		outcome := standing(run.Status)
 		if run.Undone {
 			outcome = "is " + undoneWord(len(run.WritesNotUndone))
 		}
 		c.stderr.Println("Your answer was recorded. Run ", run.RunID, " ", outcome, ".")
+	}
+}
+
+func resolvesDoubt(answer *engine.Answer) bool {
+	return answer != nil && (answer.Action == engine.Happened || answer.Action == engine.NotHappened)
+}
+
+// isStoppedAsAsked reports whether an answer has let a cancellation or an undo take effect, which is no error.
+func isStoppedAsAsked(answer *engine.Answer, run *setup.Result) bool {
+	return resolvesDoubt(answer) && run.Status == dag.Cancelled
+}
+
+// printWritesLeft says what remains of a run that a person has cancelled or undone.
+func (c *cli) printWritesLeft(run *setup.Result) {
+	if len(run.WritesNotUndone) > 0 {
+		c.warn("these writes have not been undone: " + listed(run.WritesNotUndone))
+	}
+	if run.CanUndo {
+		c.stderr.Println(screen.Faint.Of(wording.New(wording.UndoReverses, run.RunID).In(wording.English) + "."))
 	}
 }
 
