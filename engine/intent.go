@@ -48,6 +48,7 @@ func (t *task) recordIntent(orderID string) (hasResponse bool, err error) {
 	}
 	t.begin(declared, time.Now())
 	if r.log != nil {
+		t.recordClaims()
 		step := t.stepResult()
 		// If the process dies now, this record is all that the question about the write is made from.
 		step.Row = r.rowText(t.node)

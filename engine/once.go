@@ -107,7 +107,7 @@ func (s *state) errKeyTaken(ctx context.Context, key, holder string) *skill.Erro
 	})
 	s.run.historyAdvice.add(advice)
 	refusal := s.errRefused(skill.OncePerReason, s.onceMessage, s.onlyOnce(key, why))
-	return s.noteDifference(refusal, s.run.inputOfHolder(ctx, holder))
+	return s.noteDifference(refusal, holder, s.run.inputOfHolder(ctx, holder))
 }
 
 func (s *state) onlyOnce(key string, why *wording.Text) *wording.Text {

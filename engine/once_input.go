@@ -11,6 +11,7 @@ import (
 	"skillrun/engine/skill"
 	"skillrun/internal/base/value"
 	"skillrun/internal/base/wording"
+	"skillrun/internal/core/dag"
 	"skillrun/internal/lang/schema"
 )
 
@@ -18,10 +19,10 @@ import (
 
 // keyedInput is what the journal tells of a call's input.
 type keyedInput struct {
-	skill  string
-	masked map[string]any
-	// digest is a writeDigest, which covers the x-sensitive fields too. The journal has none for a workflow.
-	digest string
+	Skill  string         `json:"skill"`
+	Masked map[string]any `json:"input"`
+	// Digest is a writeDigest, which covers the x-sensitive fields too. A run of format 1 has none for a workflow.
+	Digest string `json:"digest"`
 }
 
 // holderInputs holds the inputs of the calls that may hold a key, by run, so that a batch reads an earlier run only once.
@@ -61,11 +62,11 @@ func (s *state) keyedInput() *keyedInput {
 	callee := s.node.Skill()
 	input, _ := callee.Input.Mask(s.input)
 	masked, _ := s.run.secrets().Value(input).(map[string]any)
-	return &keyedInput{skill: callee.ID, masked: masked, digest: writeDigest(callee.ID, s.input)}
+	return &keyedInput{Skill: callee.ID, Masked: masked, Digest: writeDigest(callee.ID, s.input)}
 }
 
-// noteKeyHeld keeps the input of a call that has taken its key, if no intent will hold it. A workflow's is not journalled until it
-// ends, and a test's may never be.
+// noteKeyHeld keeps the input of a call that has taken its key, if no intent will hold it. A workflow's reaches the journal only
+// with its first write, and a test's may never.
 func (s *state) noteKeyHeld() {
 	if s.node.Skill().HandlerWrites() && s.run.Trial == nil {
 		return
@@ -74,6 +75,16 @@ func (s *state) noteKeyHeld() {
 	holders.mu.Lock()
 	defer holders.mu.Unlock()
 	holders.of(s.run.id).byPath[s.node.RealPath()] = s.keyedInput()
+}
+
+// recordClaims journals the input of each workflow whose key the write has taken, for other runs to compare theirs with.
+func (t *task) recordClaims() {
+	for _, n := range coveredBy(t.node, hasOncePer) {
+		if call := t.run.state(n); n != t.node && !call.isClaimRecorded {
+			call.isClaimRecorded = true
+			t.run.record(record{Kind: claimed, Claim: call.keyedInput()}, n)
+		}
+	}
 }
 
 // isOwner reports whether the run's messages are for whoever owns the journal.
@@ -110,44 +121,61 @@ func (r *run) inputOfHolder(ctx context.Context, holder string) *keyedInput {
 func (w *writeInputs) add(records []record) {
 	w.records += len(records)
 	for _, rec := range records {
+		if rec.Claim != nil {
+			w.byPath[rec.Path] = rec.Claim
+		}
 		if rec.Step == nil || rec.Intent == nil && (!rec.Step.Wrote || w.byPath[rec.Path] != nil) {
 			continue
 		}
-		input := &keyedInput{skill: rec.Step.Skill}
-		input.masked, _ = rec.Step.Input.(map[string]any)
+		input := &keyedInput{Skill: rec.Step.Skill}
+		input.Masked, _ = rec.Step.Input.(map[string]any)
 		if rec.Intent != nil {
-			input.digest = rec.Intent.Digest
+			input.Digest = rec.Intent.Digest
 		}
 		w.byPath[rec.Path] = input
 	}
 }
 
-// noteDifference adds to a refusal that the call's input differs from an earlier one, which may be nil. It names no value.
-func (s *state) noteDifference(refusal *skill.Error, earlier *keyedInput) *skill.Error {
+// noteDifference adds to a refusal that the call's input differs from an earlier one, which may be nil. It names no value,
+// since cards, models and other callers read the refusal; see Engine.InputChanges.
+func (s *state) noteDifference(refusal *skill.Error, holder string, earlier *keyedInput) *skill.Error {
 	own := s.keyedInput()
-	if own == nil || earlier == nil || earlier.digest == writeDigest(earlier.skill, s.input) {
+	if own == nil || earlier == nil || earlier.Digest == writeDigest(earlier.Skill, s.input) {
 		return refusal
 	}
-	both := map[string]any{}
-	maps.Copy(both, own.masked)
-	maps.Copy(both, earlier.masked)
 	var fields []*wording.Text
-	for _, name := range slices.Sorted(maps.Keys(both)) {
-		if !schema.Equal(own.masked[name], earlier.masked[name]) {
-			fields = append(fields, wording.Verbatim(name))
-		}
+	for _, name := range differingFields(own.Masked, earlier.Masked) {
+		fields = append(fields, wording.Verbatim(name))
 	}
 	// Texts are compared, since a number that is only written another way changes the digest too.
-	if earlier.digest != "" && s.node.Skill().Input.HasSensitive() && value.JSON(own.masked) == value.JSON(earlier.masked) {
+	if earlier.Digest != "" && s.node.Skill().Input.HasSensitive() && value.JSON(own.Masked) == value.JSON(earlier.Masked) {
 		fields = append(fields, wording.New(wording.ASensitiveField))
 	}
-	refusal.InputDiffers = fields != nil
-	switch {
-	case fields == nil:
-	case s.run.isOwner():
+	if fields == nil {
+		return refusal
+	}
+	refusal.InputDiffers, refusal.Guard.KeyHolder = true, holder
+	if s.run.isOwner() {
 		refusal.Reword(wording.New(wording.InputDiffersIn, refusal.Text(), wording.Join(wording.Comma, fields...)))
-	default:
+	} else {
 		refusal.Reword(wording.New(wording.InputDiffers, refusal.Text()))
 	}
 	return refusal
+}
+
+// differingFields returns, in order, the names that two inputs give different values, or that only one has.
+func differingFields(a, b map[string]any) []string {
+	both := map[string]any{}
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return schema.Equal(a[name], b[name]) })
+}
+
+// differingHolder returns the Guard.KeyHolder of a call that its own once_per has refused, or "".
+func (s *state) differingHolder() string {
+	r, n := s.run, s.node
+	if n.Status != dag.Failed || n.Cause == nil || r.blamed(n.Cause) != n {
+		return ""
+	}
+	return r.errorAt(n.Cause).Guard.KeyHolder
 }

@@ -72,6 +72,8 @@ type state struct {
 	// counted says that the call was added to the figures while a write was in doubt.
 	counted bool
 	onceKey string
+	// isClaimRecorded says that this process has journalled the input with which a workflow took its key.
+	isClaimRecorded bool
 	// onceMessage and quotaMessage are the card's own words for those refusals, if it has any.
 	onceMessage, quotaMessage string
 	keyStatus                 keyStatus

@@ -64,6 +64,8 @@ type Guard struct {
 	Skill string `json:"skill"`
 	// UsedMessage says that the refusal is in the words of the guard's message.
 	UsedMessage bool `json:"used_message,omitempty"`
+	// KeyHolder is set with InputDiffers. It is the run's id and the path of the call that has the key, with a space between them.
+	KeyHolder string `json:"key_holder,omitempty"`
 }
 
 // Fate is what a failure tells of a write. Reads ignore it.

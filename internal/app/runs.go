@@ -117,6 +117,15 @@ func (a *App) ExplainRun(ctx context.Context, id string) (*engine.Report, error)
 	return report, a.system.Engine.WarnOfMissedEvents(ctx, report, a.system.Snapshot().Config, func(string) bool { return true })
 }
 
+// InputChanges is for the owner of the process: it says how a run's calls differ from those whose once_per keys refused them.
+func (a *App) InputChanges(ctx context.Context, id string) ([]engine.InputChange, error) {
+	system, err := a.openWithJournal()
+	if err != nil {
+		return nil, err
+	}
+	return system.Engine.InputChanges(ctx, id)
+}
+
 // ResumeRun goes on with a run, after acting on how.Answer if there is one. It sets how.Snapshot.
 func (a *App) ResumeRun(ctx context.Context, id string, how engine.Resumption) (*setup.Result, error) {
 	system, snapshot, err := a.readyWithJournal()

@@ -37,6 +37,7 @@ func (c *cli) printRun(run *setup.Result) error {
 	})
 	_ = c.stdout.Flush() // the result comes before what is said of it; Main reports a failure
 	c.warn(run.Warnings...)
+	c.printInputChanges(&run.Result)
 	c.printBatches(&run.Result)
 	if run.Preview != nil {
 		c.stderr.Println(screen.Faint.Of("This was a preview: nothing was written."))

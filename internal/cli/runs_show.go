@@ -44,7 +44,7 @@ func (c *cli) runsShow() *cobra.Command {
 		}
 		c.print(report, func(out *screen.Screen) {
 			hadRepeats := *onlyFailed && !*whole && dropRepeats(report)
-			runView{out, report, *whole}.print()
+			runView{out, report, *whole, c.inputChanges(&report.Result)}.print()
 			if hadRepeats {
 				out.Println(screen.Faint.Of("  Items that once_per refused as repeats are left out. Add --full to see them."))
 			}
@@ -96,8 +96,9 @@ func sortItems(steps []skill.StepResult) {
 // runView prints one report.
 type runView struct {
 	*screen.Screen
-	report *engine.Report
-	whole  bool
+	report  *engine.Report
+	whole   bool
+	changes []engine.InputChange
 }
 
 func ms(milliseconds float64) time.Duration {
@@ -226,6 +227,10 @@ func (v runView) calls(steps []skill.StepResult) {
 			fmt.Sprintf("at %s, took %s: %s", roughly(ms(a.StartedMS)), roughly(ms(a.DurationMS)), result),
 		)
 	}
+	earlier := map[string]string{}
+	for _, change := range v.changes {
+		earlier[change.Step] = describeChange(change)
+	}
 	for _, step := range steps {
 		if step.Input == nil && step.Error == nil {
 			continue
@@ -238,6 +243,7 @@ func (v runView) calls(steps []skill.StepResult) {
 		}
 		v.labelled("output", v.brief(step.Output))
 		v.labelled("error", coded(step.Error))
+		v.labelled("earlier", earlier[step.ID])
 	}
 }
 
