@@ -196,10 +196,16 @@ func (e *Engine) resumeHeld(
 		}
 	}
 	r.mu.Unlock()
+	var result *Result
 	if e.Cluster != nil {
-		return r.handOff(stop)
+		result, err = r.handOff(stop)
+	} else {
+		result = r.drive()
 	}
-	return r.drive(), nil
+	if err == nil && how.isAskedToGoOn() {
+		r.warnIfOutdated(result)
+	}
+	return result, err
 }
 
 func (r *run) goOn(answers []Answer) {

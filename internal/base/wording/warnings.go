@@ -16,6 +16,8 @@ const (
 	UndoAwaitsDoubt         Key = "undo_awaits_doubt"
 	MoreWarnings            Key = "more_warnings"
 	NotRepeatedOnResume     Key = "not_repeated_on_resume"
+	KeepsOldVars            Key = "keeps_old_vars"
+	KeepsOldCards           Key = "keeps_old_cards"
 	RunAbandoned            Key = "run_abandoned"
 	EventCameTooLate        Key = "event_came_too_late"
 	EventWasTooEarly        Key = "event_was_too_early"
@@ -72,6 +74,16 @@ func warningSentences() map[Key]sentence {
 			"a resume does not repeat {1}, which may have done its work; " +
 				"if it did not, `skillrun runs resolve {2} --not-happened --digest {3}` tries it again",
 			"{1} 可能已经生效，继续运行时不会重做；如果并未生效，可用 `skillrun runs resolve {2} --not-happened --digest {3}` 重试",
+		},
+		KeepsOldVars: {
+			"{1} changed after this run started, and the run keeps what it started with, even in a retry; " +
+				"a new run would use the change, and would repeat any write that has no once_per",
+			"{1} 在这次运行开始后有改动，而这次运行即使重试也沿用开始时的值；新的运行会采用改动，但会重复没有 once_per 的写入",
+		},
+		KeepsOldCards: {
+			"{1} changed after this run started, and the run keeps its old cards, even in a retry; " +
+				"a new run would use the change, and would repeat any write that has no once_per",
+			"{1} 在这次运行开始后有改动，而这次运行即使重试也沿用原来的卡片；新的运行会采用改动，但会重复没有 once_per 的写入",
 		},
 		RunAbandoned: {
 			"no process is working on this run; `skillrun runs resume {1}` continues it",
