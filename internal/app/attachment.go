@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -51,6 +52,15 @@ func (a *App) attach(ctx context.Context, caller skill.Caller, name, text string
 type Saved struct {
 	Path string `json:"path"`
 	Size int64  `json:"size"`
+}
+
+// SaveRunFile is SaveFile for a file that a run gave, which belongs to that run's caller and end user.
+func (a *App) SaveRunFile(ctx context.Context, runID, ref, path string) (*Saved, error) {
+	run, err := a.ShowRun(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	return a.SaveFile(ctx, skill.Caller{Name: run.Caller, ID: cmp.Or(run.User, run.Caller)}, ref, path, false)
 }
 
 // SaveFile copies the caller's file with that ref to a path. It replaces a file that is there only if force is set.

@@ -7,6 +7,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/base/screen"
+	"skillrun/internal/core/dag"
 )
 
 // printBatches prints the totals of the batches in which an item failed, and the command that retries them.
@@ -14,9 +15,15 @@ func (c *cli) printBatches(result *engine.Result) {
 	for _, totals := range result.Batches {
 		c.stderr.Println(screen.Bold.Of(totals.Step), ": ", describeTotals(totals, result.Preview != nil))
 	}
-	if slices.ContainsFunc(result.Batches, func(totals engine.BatchTotals) bool { return totals.CanRetry }) {
-		c.stderr.Println("`skillrun runs retry ", result.RunID, "` runs the failed items again, and repeats no write.")
+	if !slices.ContainsFunc(result.Batches, func(totals engine.BatchTotals) bool { return totals.CanRetry }) {
+		return
 	}
+	option := c.saveOption()
+	if option != "" && result.Status == dag.Succeeded {
+		// This result takes the path that was given.
+		option = " --save NEW_PATH"
+	}
+	c.stderr.Println("`skillrun runs retry ", result.RunID, option, "` runs the failed items again, and repeats no write.")
 }
 
 func describeTotals(totals engine.BatchTotals, isPreview bool) string {

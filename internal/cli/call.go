@@ -24,7 +24,7 @@ NAME=@PATH.`,
 		Args:              takes(1, -1, "a skill's id"),
 		ValidArgsFunction: c.completeCall,
 	}
-	flags := newRunFlags(cmd)
+	flags := c.newRunFlags(cmd)
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
 		input, err := c.input(flags, args[1:])
 		if err != nil {

@@ -36,8 +36,8 @@ type cli struct {
 	// blanks holds each command's JSON document with nothing in it, in which a failure is printed.
 	blanks map[*cobra.Command]any
 
-	// saving is set by a command that starts a run.
-	saving saving
+	// savePath is where a run's result goes if it is a file. It is "" without --save.
+	savePath string
 
 	opened *app.App
 	// began says that the arguments were understood, and printed that the JSON document is out.

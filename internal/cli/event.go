@@ -31,9 +31,13 @@ that starts later does not.`,
 	cmd.Flags().Var((*nonEmptyFlag)(&event.ID), "id", "a unique `ID`; a second event with the same id is ignored")
 	cmd.Flags().Var(&flags.input, "input", "the event's data as `JSON|@FILE`; a file may be YAML, and @- reads standard input")
 	drivingFlags(cmd, &flags.Driving)
+	c.saveFlag(cmd)
 	return c.define(cmd, app.Delivered{Runs: []*setup.Result{}}, func(cmd *cobra.Command, args []string) error {
 		data, err := c.input(flags, args[1:])
 		if err != nil {
+			return err
+		}
+		if err := c.checkSavePath(); err != nil {
 			return err
 		}
 		event.Name = args[0]
@@ -70,13 +74,21 @@ func (c *cli) printDelivered(delivered *app.Delivered, failure error) error {
 		c.warn("the event is stored, but " + failure.Error())
 		c.sayWhereDotenvIs(failure.Error())
 	}
+	if len(delivered.Runs) == 0 && c.savePath != "" {
+		c.warn("this command finished no run, so nothing was saved")
+	}
 	for _, run := range delivered.Runs {
-		if worst == dag.Succeeded || run.Status == dag.Failed {
-			worst = run.Status
-		}
+		// An error is only an exit code. For a run that succeeded, it says that the result was not saved.
+		var exit error
 		if !c.json {
-			// The only error is the run's exit code.
-			_ = c.printRun(run)
+			exit = c.printRun(run)
+		} else if run.Status == dag.Succeeded {
+			exit = c.saveResult(run)
+		}
+		if run.Status == dag.Failed || run.Status == dag.Succeeded && exit != nil {
+			worst = dag.Failed
+		} else if worst == dag.Succeeded {
+			worst = run.Status
 		}
 	}
 	return exitOf(worst)

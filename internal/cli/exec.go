@@ -31,7 +31,7 @@ A plan file counts as reviewed, so its writes run without a confirmation.`,
 		Args:              takes(1, -1, "a plan file or a request"),
 		ValidArgsFunction: completeDocuments,
 	}
-	flags := newRunFlags(cmd)
+	flags := c.newRunFlags(cmd)
 	noAnswerFlag(cmd, flags)
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
 		if namesPlan(args) {

@@ -36,7 +36,9 @@ func (c *cli) printRun(run *setup.Result) error {
 		}
 	})
 	_ = c.stdout.Flush() // the result comes before what is said of it; Main reports a failure
-	c.warn(run.Warnings...)
+	for _, warning := range run.Warnings {
+		c.warn(c.carryingSave(run.RunID, warning))
+	}
 	c.printInputChanges(&run.Result)
 	c.printBatches(&run.Result)
 	if run.Preview != nil {
@@ -53,6 +55,7 @@ func (c *cli) printRun(run *setup.Result) error {
 		c.printWaiting(run.RunID, run.Waiting)
 	case dag.Running:
 		c.stderr.Println("Run ", run.RunID, " has not ended; `skillrun runs show ", run.RunID, "` shows its progress.")
+		c.sayHowToSaveLater(run.RunID)
 	case dag.Failed, dag.Cancelled:
 		c.printUnfinished(&run.Result)
 	}
@@ -84,12 +87,12 @@ func (c *cli) printNoPlan(question, reason string) {
 
 func (c *cli) printUnfinished(result *engine.Result) {
 	if failure := result.Error; failure != nil {
-		c.printError(coded(failure))
+		c.printError(c.carryingSave(result.RunID, coded(failure)))
 	}
 	if standing := result.WritesNotUndone; len(standing) > 0 && !result.Undone {
 		c.warn("these writes were made, or may have been: " + listed(standing))
 		if result.Status == dag.Failed {
-			c.stderr.Println(screen.Faint.Of("`skillrun runs resume " + result.RunID +
+			c.stderr.Println(screen.Faint.Of("`skillrun runs resume " + result.RunID + c.saveOption() +
 				"` goes on without repeating them. Add --latest if you have corrected a card."))
 		}
 	}
@@ -125,7 +128,7 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 		if first.Kind == dag.Confirmation && c.keyboard == nil {
 			printConfirmation(c.stderr, first)
 		}
-		c.stderr.Paragraph(screen.Caution.Of("waiting: "), describeBesideWrites(first, runID))
+		c.stderr.Paragraph(screen.Caution.Of("waiting: "), c.carryingSave(runID, describeBesideWrites(first, runID)))
 		switch {
 		case first.Kind == dag.Choice && c.keyboard == nil:
 			printChoices(c.stderr, first.Choices)
@@ -136,7 +139,7 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 			if more := len(group) - maxListed; more > 0 {
 				c.stderr.Println("  …", andMore(more), ", which `skillrun runs show ", runID, "` lists")
 			}
-			c.stderr.Println("  ", len(group), " items wait: `skillrun runs approve ", runID, " --step '", first.Loop(),
+			c.stderr.Println("  ", len(group), " items wait: `skillrun runs approve ", runID, c.saveOption(), " --step '", first.Loop(),
 				"' --all --digest ", first.LoopDigest, "` approves them all.")
 		case len(group) > 1:
 			var others []string
@@ -149,7 +152,7 @@ func (c *cli) printWaiting(runID string, prompts []engine.Prompt) {
 	if more := len(groups) - maxListed; more > 0 {
 		c.stderr.Println("`skillrun runs show ", runID, "` lists the other ", more, ".")
 	}
-	for _, hint := range wakingHints(runID, groups) {
+	for _, hint := range c.wakingHints(runID, groups) {
 		c.stderr.Println(screen.Faint.Of(hint))
 	}
 	c.remindOfPlaceFlags()
@@ -163,17 +166,17 @@ func (c *cli) remindOfPlaceFlags() {
 }
 
 // wakingHints says what will wake a run that waits for events or times.
-func wakingHints(runID string, groups [][]engine.Prompt) (hints []string) {
+func (c *cli) wakingHints(runID string, groups [][]engine.Prompt) (hints []string) {
 	hasMoment := false
 	for _, group := range groups[:min(len(groups), maxListed)] {
 		first := group[0]
 		hasMoment = hasMoment || !first.Until.IsZero() && !first.Kind.IsForPerson()
 		if first.Event != "" {
-			hints = append(hints, "`"+first.EventCommand("JSON")+"` sends that event.")
+			hints = append(hints, "`"+first.EventCommand("JSON")+c.saveOption()+"` sends that event.")
 		}
 	}
 	if hasMoment {
-		hints = append(hints, "When its time comes, `skillrun serve` wakes the run, and so does `skillrun runs resume "+runID+"`.")
+		hints = append(hints, "When its time comes, `skillrun serve` wakes the run, and so does `skillrun runs resume "+runID+c.saveOption()+"`.")
 	}
 	return hints
 }

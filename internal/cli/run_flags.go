@@ -15,13 +15,13 @@ import (
 // runFlags are those of the commands that start a run.
 type runFlags struct {
 	setup.RunOptions
-	input, save nonEmptyFlag
+	input nonEmptyFlag
 }
 
-func newRunFlags(cmd *cobra.Command) *runFlags {
+func (c *cli) newRunFlags(cmd *cobra.Command) *runFlags {
 	f, flags := &runFlags{}, cmd.Flags()
 	flags.Var(&f.input, "input", "all the arguments, as `JSON|@FILE`; the file may be YAML, and @- reads standard input")
-	flags.Var(&f.save, "save", "save a result that is a file at this `PATH`, which must not exist")
+	c.saveFlag(cmd)
 	flags.BoolVar(&f.DryRun, "dry-run", false, "check the plan and its input and show the steps, without running any")
 	flags.BoolVar(&f.Preview, "preview", false, "run the reads and checks, and list the writes without making them")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "preview")
@@ -89,8 +89,7 @@ func (c *cli) input(flags *runFlags, pairs []string) (app.Input, error) {
 
 // start drives the new run that begin makes.
 func (c *cli) start(ctx context.Context, flags *runFlags, begin func(context.Context, setup.RunOptions) (*setup.Result, error)) error {
-	c.saving = saving{string(flags.save), flags.Caller}
-	if err := c.saving.checkPath(); err != nil {
+	if err := c.checkSavePath(); err != nil {
 		return err
 	}
 	return c.drive(ctx, flags.Driving, func(ctx context.Context, driving engine.Driving) (*setup.Result, error) {

@@ -155,7 +155,13 @@ func commanded(action engine.Action) *engine.Resumption {
 // resuming defines a command that drives a run on. finishFlags, if there is one, completes how from the flags.
 func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags func() error) *cobra.Command {
 	drivingFlags(cmd, &how.Driving)
+	if how.Answer == nil || how.Answer.Action != engine.Cancel && how.Answer.Action != engine.Undo {
+		c.saveFlag(cmd)
+	}
 	return c.define(cmd, blankRun(), func(cmd *cobra.Command, args []string) error {
+		if err := c.checkSavePath(); err != nil {
+			return err
+		}
 		if finishFlags != nil {
 			if err := finishFlags(); err != nil {
 				return err
@@ -182,6 +188,9 @@ func (c *cli) resuming(cmd *cobra.Command, how *engine.Resumption, finishFlags f
 		if done := accomplished(how.Answer, run); done != "" {
 			c.print(run, func(out *screen.Screen) { out.Println("Run ", run.RunID, " ", done, ".") })
 			c.printWritesLeft(run)
+			if run.Status == dag.Running {
+				c.sayHowToSaveLater(run.RunID)
+			}
 			return nil
 		}
 		c.acknowledge(how.Answer, run)
