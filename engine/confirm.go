@@ -26,8 +26,13 @@ type PlannedWrite struct {
 	Text string `json:"text"`
 	// Warnings are those of the card's checks.
 	Warnings []string `json:"warnings,omitempty"`
+	// Row names the row of a file that the call is for, if there is one. Only a Preview has it.
+	Row string `json:"row,omitempty"`
 	// Wording gives Text in other languages.
 	Wording *wording.Text `json:"-"`
+
+	// isWorkflow is for Total.Workflow.
+	isWorkflow bool
 }
 
 // ListWrites returns what a confirmation asks about as plain text, with nothing left out. Several writes are numbered,

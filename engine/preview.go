@@ -28,6 +28,8 @@ type PreviewedWrite struct {
 type Total struct {
 	Skill string `json:"skill"`
 	Count int    `json:"count"`
+	// Workflow says that the calls write only through their steps, which have totals of their own.
+	Workflow bool `json:"workflow,omitempty"`
 	// Sums are by argument, for those that are a known number wherever they are given, and are not named like an id.
 	Sums map[string]json.Number `json:"sums,omitempty"`
 }
@@ -76,7 +78,9 @@ func (r *run) isIdleWorkflow(call *dag.Node) bool {
 func (r *run) plannedWrites(calls ...*dag.Node) (writes []PlannedWrite) {
 	for _, call := range calls {
 		if shown := r.state(call).ahead().write; shown != nil {
-			writes = append(writes, r.plannedWrite(shown))
+			write := r.plannedWrite(shown)
+			write.Row, write.isWorkflow = r.rowText(call), call.Skill().Body != nil && len(call.InnerWrites()) > 0
+			writes = append(writes, write)
 		}
 	}
 	return maskWrites(writes, r.mask, r.maskText)
@@ -84,18 +88,19 @@ func (r *run) plannedWrites(calls ...*dag.Node) (writes []PlannedWrite) {
 
 func newPreview(writes []PreviewedWrite) *Preview {
 	var skills []string
-	inputs := map[string][]map[string]any{}
+	inputs, isWorkflow := map[string][]map[string]any{}, map[string]bool{}
 	for _, outer := range writes {
 		for _, write := range append([]PlannedWrite{outer.PlannedWrite}, outer.Inner...) {
 			if inputs[write.Skill] == nil {
 				skills = append(skills, write.Skill)
 			}
 			inputs[write.Skill] = append(inputs[write.Skill], write.Input)
+			isWorkflow[write.Skill] = isWorkflow[write.Skill] || write.isWorkflow
 		}
 	}
 	preview := &Preview{Writes: append([]PreviewedWrite{}, writes...), Totals: []Total{}}
 	for _, id := range skills {
-		preview.Totals = append(preview.Totals, Total{Skill: id, Count: len(inputs[id]), Sums: sumArguments(inputs[id])})
+		preview.Totals = append(preview.Totals, Total{Skill: id, Count: len(inputs[id]), Workflow: isWorkflow[id], Sums: sumArguments(inputs[id])})
 	}
 	return preview
 }
@@ -140,7 +145,7 @@ func (p *Preview) withoutInsides() *Preview {
 	}
 	writes := slices.Clone(p.Writes)
 	for i := range writes {
-		writes[i].Inner = nil
+		writes[i].Inner, writes[i].isWorkflow = nil, false
 	}
 	return newPreview(writes)
 }

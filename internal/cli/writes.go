@@ -38,7 +38,11 @@ func numbered(index int) screen.Span { return screen.Accent.Of(fmt.Sprintf("%3d.
 
 // printWrite indents the further lines of a text, so that none can pass for another write.
 func printWrite(out *screen.Screen, lead screen.Span, write engine.PlannedWrite) {
-	out.Paragraph(lead, write.Text)
+	text := write.Text
+	if write.Row != "" {
+		text = "(" + write.Row + ") " + text
+	}
+	out.Paragraph(lead, text)
 	for _, warning := range write.Warnings {
 		out.Paragraph(screen.Caution.Of("     warning: "), warning)
 	}
@@ -58,9 +62,9 @@ func printPreview(out *screen.Screen, preview *engine.Preview) {
 	out.Println()
 	var rows []screen.Line
 	for _, total := range preview.Totals {
-		count := fmt.Sprintf("%d writes", total.Count)
-		if total.Count == 1 {
-			count = "1 write"
+		count := counted(total.Count, "write")
+		if total.Workflow {
+			count = counted(total.Count, "call") + " of this workflow"
 		}
 		for _, name := range slices.Sorted(maps.Keys(total.Sums)) {
 			count += fmt.Sprintf(", %s %s in all", name, total.Sums[name])
