@@ -34,9 +34,9 @@ func (e *Engine) InputChanges(ctx context.Context, id string) ([]InputChange, er
 	}
 	var hidden hiddenValues
 	inputs := map[string]*writeInputs{journal.ID: callInputs(journal.records, &hidden)}
-	refusals := differingRefusals(journal.records)
-	for _, rec := range refusals {
-		runID, _, _ := strings.Cut(rec.KeyHolder, " ")
+	refusals := differingCalls(journal.records)
+	for _, call := range refusals {
+		runID, _, _ := strings.Cut(call.KeyHolder, " ")
 		if inputs[runID] != nil {
 			continue
 		}
@@ -49,44 +49,39 @@ func (e *Engine) InputChanges(ctx context.Context, id string) ([]InputChange, er
 		inputs[runID] = callInputs(earlier.records, &hidden)
 	}
 	var changes []InputChange
-	for _, rec := range refusals {
-		change := InputChange{Step: rec.Path, Row: hidden.text(rec.Step.Row)}
-		change.EarlierRun, change.EarlierStep, _ = strings.Cut(rec.KeyHolder, " ")
+	for _, call := range refusals {
+		change := InputChange{Step: call.Path, Row: hidden.text(call.Row)}
+		change.EarlierRun, change.EarlierStep, _ = strings.Cut(call.KeyHolder, " ")
 		if earlier := inputs[change.EarlierRun].byPath[change.EarlierStep]; earlier != nil {
-			now, _ := rec.Step.Input.(map[string]any)
-			change.Fields = changedFields(earlier.Masked, now, &hidden)
+			change.Fields = changedFields(earlier.Masked, call.Input, &hidden)
 		}
 		changes = append(changes, change)
 	}
 	return changes, nil
 }
 
-// differingRefusals returns the records that have a KeyHolder and are the latest of their steps.
-func differingRefusals(records []record) (refusals []record) {
+// differingCalls returns those of each step's latest record, since a retry may have got past an earlier refusal.
+func differingCalls(records []record) (refusals []*differingCall) {
 	seen := map[string]bool{}
 	for _, rec := range slices.Backward(records) {
 		if rec.Step == nil || seen[rec.Path] {
 			continue
 		}
 		seen[rec.Path] = true
-		if rec.KeyHolder != "" {
-			refusals = append(refusals, rec)
+		if rec.Differing != nil {
+			refusals = append(refusals, rec.Differing)
 		}
 	}
 	slices.Reverse(refusals)
 	return refusals
 }
 
-// callInputs returns the inputs of a run's calls, previewed ones too, and adds its x-sensitive values to hidden.
+// callInputs returns the inputs of a run's calls that may hold a key, and adds its x-sensitive values to hidden.
 func callInputs(records []record, hidden *hiddenValues) *writeInputs {
 	inputs := &writeInputs{byPath: map[string]*keyedInput{}}
 	inputs.add(records)
 	for _, rec := range records {
 		hidden.addAll(rec.Hidden, nil)
-		if rec.Step != nil && inputs.byPath[rec.Path] == nil {
-			masked, _ := rec.Step.Input.(map[string]any)
-			inputs.byPath[rec.Path] = &keyedInput{Masked: masked}
-		}
 	}
 	return inputs
 }

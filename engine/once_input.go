@@ -171,11 +171,25 @@ func differingFields(a, b map[string]any) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool { return schema.Equal(a[name], b[name]) })
 }
 
-// differingHolder returns the Guard.KeyHolder of a call that its own once_per has refused, or "".
-func (s *state) differingHolder() string {
+// differingCall is a call that once_per refused for a different input. Of the earlier call it has only the place.
+type differingCall struct {
+	Path  string         `json:"path"`
+	Row   string         `json:"row,omitempty"`
+	Input map[string]any `json:"input"`
+	// KeyHolder is that of skill.Guard.
+	KeyHolder string `json:"key_holder"`
+}
+
+// differingCall returns nil unless such a refusal arose at this step. The call may be a workflow that the step is part of.
+func (s *state) differingCall() *differingCall {
 	r, n := s.run, s.node
-	if n.Status != dag.Failed || n.Cause == nil || r.blamed(n.Cause) != n {
-		return ""
+	if n.Status != dag.Failed || n.Cause != n || !r.errorAt(n).InputDiffers {
+		return nil
 	}
-	return r.errorAt(n.Cause).Guard.KeyHolder
+	call := r.blamed(n)
+	input := r.state(call).keyedInput()
+	if input == nil {
+		return nil
+	}
+	return &differingCall{call.Path(), r.rowText(call), input.Masked, r.errorAt(n).Guard.KeyHolder}
 }

@@ -93,7 +93,12 @@ func (s *state) errComesSecond(first *dag.Node) *skill.Error {
 	}
 	why := wording.New(wording.ComesFirst, s.run.withRow(first.RealPath(), first))
 	refusal := s.errRefused(skill.OncePerReason, "", s.onlyOnce(s.onceKey, why))
-	return s.noteDifference(refusal, s.run.id+" "+first.Path(), s.run.state(first).keyedInput())
+	earlier := s.run.state(first).keyedInput()
+	refusal = s.noteDifference(refusal, s.run.id+" "+first.Path(), earlier)
+	if refusal.InputDiffers {
+		s.run.record(record{Kind: claimed, Claim: earlier}, first)
+	}
+	return refusal
 }
 
 // stepOfPlan returns the nearest node, at or above n, that a plan has and not a card.

@@ -219,6 +219,19 @@ func TestOnlyItsOwnCallerLearnsThatAnInputDiffers(t *testing.T) {
 	}
 }
 
+func TestTheEarlierValueIsNotCopiedIntoTheRefusedRun(t *testing.T) {
+	w := journalledWorld(t, claimCards)
+	first := w.exec("steps: [{skill: pay, with: {id: A, n: 0.123456789}}]").is(dag.Succeeded)
+	refused := w.exec("steps: [{skill: pay, with: {id: A, n: 2}}]").fails(skill.CheckFailed, "differs")
+	changes, err := w.InputChanges(t.Context(), refused.RunID)
+	expect(t, "the error", err, nil)
+	expect(t, "the changes", value.JSON(changes), `[{"Step":"pay","Row":"","EarlierRun":"`+first.RunID+
+		`","EarlierStep":"pay","Fields":[{"Name":"n","Earlier":0.123456789,"Now":2}]}]`)
+	journal, err := w.read(t.Context(), refused.RunID)
+	expect(t, "the error", err, nil)
+	expect(t, "that the run holds the value", strings.Contains(value.JSON([]any{refused.Result, journal.records}), "0.123456789"), false)
+}
+
 func TestACallerIsToldWhyAWorkflowsOwnGuardRefused(t *testing.T) {
 	const body = "handler: {workflow: {steps: [mail]}}\n" + claimInput
 	w := journalledWorld(t, "-- mail --\neffect: write\n"+

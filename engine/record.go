@@ -108,7 +108,7 @@ const (
 	ended     recordKind = "end"
 	// skipped stands for an item of a batch whose condition was false. Such an item has no step.
 	skipped recordKind = "skip"
-	// claimed holds the input of a workflow that has taken its once_per key, since its step is not recorded until it ends.
+	// claimed holds the input of a call that has a once_per key and no intent: a workflow, or a previewed write.
 	claimed recordKind = "claim"
 	// cancelled holds until the next resume. It matters when a write in doubt keeps the run from ending.
 	cancelled recordKind = "cancel"
@@ -143,8 +143,8 @@ type record struct {
 	End      *Result           `json:"end,omitempty"`
 	Lock     lockOutcome       `json:"lock,omitempty"`
 	Claim    *keyedInput       `json:"claim,omitempty"`
-	// KeyHolder goes with a Step that once_per refused for a different input; see skill.Guard.
-	KeyHolder string `json:"key_holder,omitempty"`
+	// Differing goes with a Step.
+	Differing *differingCall `json:"differing,omitempty"`
 	// Deployment replaces the one before it.
 	Deployment *deployment `json:"deployment,omitempty"`
 	// Shown is the masked form of End.Output, where that differs.

@@ -95,7 +95,7 @@ func (s *state) show() *skill.StepResult {
 		return nil
 	}
 	step := s.stepResult()
-	s.run.record(record{Kind: stepped, Step: &step, Columns: s.shownColumns(&step), KeyHolder: s.differingHolder()}, s.node)
+	s.run.record(record{Kind: stepped, Step: &step, Columns: s.shownColumns(&step), Differing: s.differingCall()}, s.node)
 	if s.run.Watch != nil {
 		s.run.Watch(s.run.hidden.step(step))
 	}
