@@ -262,8 +262,8 @@ func TestAPreviewListsWritesAndMakesNone(t *testing.T) {
 	job.Preview, job.IdempotencyKey = true, "once"
 	o := d.do(job).is(dag.Succeeded)
 	d.expectWrites()
-	expect(t, "the totals", value.JSON(o.Preview.Totals), `[{"skill":"note","count":2,"sums":{"amount":0.35}},{"skill":"rebook","count":2,"workflow":true},`+
-		`{"skill":"book","count":2,"sums":{"seats":4}},{"skill":"cancel","count":2}]`)
+	expect(t, "the totals", value.JSON(o.Preview.Totals), `[{"skill":"note","count":2,"sums":{"amount":0.35}},`+
+		`{"skill":"rebook","count":2,"workflow":true},{"skill":"book","count":2,"sums":{"seats":4}},{"skill":"cancel","count":2}]`)
 	expect(t, "an inner write", o.Preview.Writes[3].Inner[1].Text, "Cancel B and refund 100?")
 	expect(t, "the journal's preview", value.JSON(o.shown().Preview), value.JSON(o.Preview))
 	o.HideInsides(func(Prompt) bool { return true })

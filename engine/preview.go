@@ -100,7 +100,8 @@ func newPreview(writes []PreviewedWrite) *Preview {
 	}
 	preview := &Preview{Writes: append([]PreviewedWrite{}, writes...), Totals: []Total{}}
 	for _, id := range skills {
-		preview.Totals = append(preview.Totals, Total{Skill: id, Count: len(inputs[id]), Workflow: isWorkflow[id], Sums: sumArguments(inputs[id])})
+		total := Total{Skill: id, Count: len(inputs[id]), Workflow: isWorkflow[id], Sums: sumArguments(inputs[id])}
+		preview.Totals = append(preview.Totals, total)
 	}
 	return preview
 }

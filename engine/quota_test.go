@@ -55,7 +55,8 @@ func TestAPreviewCountsOnlyTheWritesThatFitAQuota(t *testing.T) {
 			job := w.job("steps: [{skill: pay, for_each: [4, 6, 5, 2], with: {n: '${{ item }}'}, on_error: continue}]")
 			job.Preview = true
 			preview := w.do(job).is(dag.Succeeded).warns("pay[1]: would fail").warns("it needs 6, and 5 of 10 is left").warns("pay[3]: would fail")
-			expect(t, "the total", value.JSON(preview.Preview.Totals[0]), `{"skill":"pay","count":2,"sums":{"n":9}}`)
+			total := preview.Preview.Totals[0]
+			expect(t, "the total", value.JSON([]any{total.Skill, total.Count, total.Sums}), `["pay",2,{"n":9}]`)
 			totals := value.JSON([]BatchTotals{{Step: "pay", Succeeded: 2, Failed: 2, OverQuota: 2}})
 			expect(t, "the batch", value.JSON(preview.Batches), totals)
 			// No retry is offered, since this quota never has room again.
