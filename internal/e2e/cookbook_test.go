@@ -81,7 +81,7 @@ func wantCouponsMailed(t *testing.T, messages []testserver.Message) {
 	}
 	defer workbook.Close()
 	rows, err := workbook.GetRows("Sheet1")
-	if fmt.Sprint(rows) != "[[customer amount] [007 50] [012 20]]" {
+	if fmt.Sprint(rows) != "[[customer amount] [007 50] [012 30]]" {
 		t.Errorf("the attachment holds %v: %v", rows, err)
 	}
 }
