@@ -24,11 +24,12 @@ type Guard struct {
 // guardAudit gathers the guards that differ between two states of a catalog.
 type guardAudit struct {
 	before, after *catalog.Snapshot
+	newIDs        map[string]string
 	found         []Guard
 }
 
 func changedGuards(before, after *catalog.Snapshot, skills []Skill) []Guard {
-	audit := &guardAudit{before: before, after: after, found: []Guard{}}
+	audit := &guardAudit{before: before, after: after, newIDs: newIDsOf(skills), found: []Guard{}}
 	earlier, current := byID(before), byID(after)
 	for id, versions := range current {
 		for _, pair := range versionsToAudit(earlier[id], versions) {

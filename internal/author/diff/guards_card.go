@@ -27,6 +27,8 @@ func (a *guardAudit) card(was, now *dag.Skill) {
 	}
 	a.whatGuardsRead(was, now)
 	a.whatReadsCaller(was, now)
+	a.agentWrites(was, now)
+	a.undoing(was, now)
 	// What a broken card calls is not fully known, and it cannot run.
 	if was.Writes && !now.Writes && now.Broken == "" {
 		a.flag(id, "a write became a read", string(skill.Write), string(skill.Read))

@@ -63,7 +63,7 @@ func weakenings(card map[string]any, random *rand.Rand) (edits []edit) {
 			}
 		}})
 	}
-	for _, key := range append(guardKeys(), "allowed_callers") {
+	for _, key := range append(guardKeys(), "allowed_callers", "undo") {
 		if card[key] != nil {
 			edits = append(edits, edit{key, func(card map[string]any) { delete(card, key) }})
 		}

@@ -75,9 +75,11 @@ func newReach(before, after *catalog.Snapshot, skills []Skill) []Reach {
 }
 
 func writePaths(snapshot *catalog.Snapshot) map[skillPath]bool {
-	return pathsTo(snapshot, func(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill {
-		return slices.DeleteFunc(reachedFrom(chosen, choosable), func(s *dag.Skill) bool { return !s.HandlerWrites() })
-	})
+	return pathsTo(snapshot, writesFrom)
+}
+
+func writesFrom(chosen *dag.Skill, choosable []*dag.Skill) []*dag.Skill {
+	return slices.DeleteFunc(reachedFrom(chosen, choosable), func(s *dag.Skill) bool { return !s.HandlerWrites() })
 }
 
 // pathsTo returns a path for each caller, each skill that it can choose, and each skill that this choice leads to.
