@@ -22,9 +22,27 @@ type TestRequest struct {
 
 // Test runs cards' tests, with a scratch folder in place of the state folder.
 func (a *App) Test(ctx context.Context, request TestRequest) (*cardtest.Report, error) {
+	var report *cardtest.Report
+	err := a.isolated(func(system *setup.System, snapshot *catalog.Snapshot) error {
+		cards, err := pick(snapshot, request.IDs)
+		if err != nil {
+			return err
+		}
+		if request.Live {
+			report, err = cardtest.Run(ctx, snapshot, cards, system.Handlers)
+		} else {
+			report, err = cardtest.Run(ctx, snapshot, cards, nil)
+		}
+		return err
+	})
+	return report, err
+}
+
+// isolated calls use with a catalog whose tests leave the state folder and the databases as they are.
+func (a *App) isolated(use func(*setup.System, *catalog.Snapshot) error) error {
 	scratch, err := os.MkdirTemp("", "skillrun-test-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
 	options := a.options
@@ -33,17 +51,10 @@ func (a *App) Test(ctx context.Context, request TestRequest) (*cardtest.Report, 
 	defer aside.Close()
 	system, snapshot, err := aside.ready()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cardtest.Isolate(snapshot.Config)
-	cards, err := pick(snapshot, request.IDs)
-	if err != nil {
-		return nil, err
-	}
-	if request.Live {
-		return cardtest.Run(ctx, snapshot, cards, system.Handlers)
-	}
-	return cardtest.Run(ctx, snapshot, cards, nil)
+	return use(system, snapshot)
 }
 
 // apart returns an App that keeps no journal and no log, and reads its catalog once.

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/engine/catalog"
+	"skillrun/engine/setup"
 	"skillrun/engine/skill"
 	"skillrun/internal/author/cardtest"
 	"skillrun/internal/core/store"
@@ -25,8 +27,10 @@ type RecordRequest struct {
 // RecordedTest says where a conversation was saved as a test.
 type RecordedTest struct {
 	ID, File string
-	// Turns counts those in the test, and LeftOut those after them, from the first that failed, has not ended or came with files.
+	// Turns counts those in the test, and LeftOut those after them.
 	Turns, LeftOut int
+	// Diverged says how the first turn left out failed on replay. It is "" if that turn failed, has not ended or came with files.
+	Diverged string
 }
 
 func errOtherUsersSession(session, user string, isMissing bool) error {
@@ -82,13 +86,17 @@ func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedT
 			}
 		}
 	}
-	test, turns, err := recorded.Test(snapshot)
+	test, err := recorded.Test(snapshot)
 	if err != nil {
 		return nil, err
 	}
 	if test == nil {
 		return nil, Invalidf("the conversation's first turn failed, was stopped, still waits, came with files or has been pruned, " +
 			"so there is nothing to test")
+	}
+	turns, diverged, err := a.cutToReplay(ctx, card.Ref(), test)
+	if err != nil {
+		return nil, err
 	}
 	name := test.Get("name").Text
 	err = a.appendToCard(snapshot, card, "tests", func(have *yamlx.Node) ([]*yamlx.Node, error) {
@@ -99,5 +107,20 @@ func (a *App) RecordTest(ctx context.Context, request RecordRequest) (*RecordedT
 		}
 		return []*yamlx.Node{test}, nil
 	})
-	return &RecordedTest{ID: card.ID, File: a.fileAt(card.Path), Turns: turns, LeftOut: len(recording.Turns) - turns}, err
+	return &RecordedTest{ID: card.ID, File: a.fileAt(card.Path), Turns: turns, LeftOut: len(recording.Turns) - turns, Diverged: diverged}, err
+}
+
+// cutToReplay keeps the turns of a recorded test that pass, and fails if there are none.
+func (a *App) cutToReplay(ctx context.Context, ref string, test *skill.Node) (turns int, diverged string, err error) {
+	err = a.isolated(func(_ *setup.System, snapshot *catalog.Snapshot) error {
+		card, err := usable(snapshot, ref)
+		if err == nil {
+			turns, diverged, err = cardtest.CutToReplay(ctx, snapshot, card, test)
+		}
+		return err
+	})
+	if err == nil && turns == 0 {
+		err = Invalidf("the conversation's first turn does not replay as it happened, so there is nothing to test: %s", diverged)
+	}
+	return turns, diverged, err
 }

@@ -83,12 +83,13 @@ func (c *cli) recordTest(cmd *cobra.Command, request app.RecordRequest, ids []st
 		recorded.File,
 		". Read it for personal data before you commit it.",
 	)
+	why := "A test stops at the first turn that failed, has not ended or came with files."
+	if recorded.Diverged != "" {
+		why = "Turn " + strconv.Itoa(recorded.Turns+1) + " does not replay as it happened: " + oneLine(recorded.Diverged) +
+			". A card may have changed since, or one call gave two results in a turn, of which a test holds only the first."
+	}
 	if recorded.LeftOut > 0 {
-		c.stderr.Println(
-			"Left out ",
-			counted(recorded.LeftOut, "turn"),
-			". A test stops at the first turn that failed, has not ended or came with files.",
-		)
+		c.stderr.Println("Left out ", counted(recorded.LeftOut, "turn"), ". ", why)
 	}
 	return recorded.ID, nil
 }

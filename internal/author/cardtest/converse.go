@@ -49,6 +49,7 @@ func (t *trial) converse(ctx context.Context, runner *engine.Engine, rules *engi
 		if found := d.judgeTurn(turn, reply); len(found) > 0 {
 			return found
 		}
+		t.passedTurns++
 	}
 	return nil
 }

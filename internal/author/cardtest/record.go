@@ -60,7 +60,7 @@ const nameLength = 60
 // Test returns a test that holds the conversation again, or nil if no turn can be kept. It stops before a turn that
 // failed, or whose run has not ended, since that run's sensitive values are not known yet; and before one that came with
 // files, which a test cannot send.
-func (r Recorded) Test(snapshot *catalog.Snapshot) (_ *skill.Node, turns int, err error) {
+func (r Recorded) Test(snapshot *catalog.Snapshot) (*skill.Node, error) {
 	started, mask := r.Started.In(snapshot.Config.Location), r.masker(snapshot.Config.Masker)
 	written := writtenTest{Given: writtenGiven{Caller: r.User, Run: map[string]string{"now": started.Format(time.RFC3339)}}}
 	kept := r.Turns
@@ -83,7 +83,7 @@ func (r Recorded) Test(snapshot *catalog.Snapshot) (_ *skill.Node, turns int, er
 		written.Turns = append(written.Turns, next)
 	}
 	if len(kept) == 0 {
-		return nil, 0, nil
+		return nil, nil
 	}
 	// A value that has been cut short can no longer be masked. The time tells apart conversations that open alike.
 	opening := strings.Join(strings.Fields(mask(kept[0].Message)), " ")
@@ -92,7 +92,7 @@ func (r Recorded) Test(snapshot *catalog.Snapshot) (_ *skill.Node, turns int, er
 	if err == nil {
 		maskTexts(test, mask)
 	}
-	return test, len(kept), err
+	return test, err
 }
 
 func (r Recorded) isUnfinished(turn chat.RecordedTurn) bool {

@@ -47,6 +47,8 @@ type trial struct {
 	// blocked is the first thing that the test may not do, which fails it even if the card makes light of it.
 	blocked *diag.Diagnostic
 	env     expr.Env
+	// passedTurns counts those of a conversation before the one that failed.
+	passedTurns int
 }
 
 // perform runs the test on a scratch journal of its own, and returns how it failed.
