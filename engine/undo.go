@@ -45,7 +45,7 @@ func (r *run) errUndoneLater() *skill.Error {
 
 // accountForWrites lists the writes that remain. If an undo has begun, the error also says which were undone, and why others were not.
 func (r *run) accountForWrites(result *Result) {
-	var undone, left []string
+	var undone, reversedByStep, left []string
 	for _, write := range r.machine.WritesNotUndone() {
 		result.WritesNotUndone = append(result.WritesNotUndone, write.Path())
 		if result.Undone && !write.HasUndo() {
@@ -62,9 +62,14 @@ func (r *run) accountForWrites(result *Result) {
 		return
 	}
 	for _, write := range r.machine.WritesUndone() {
-		undone = append(undone, write.Path())
+		if write.ReversedByStep() {
+			reversedByStep = append(reversedByStep, write.Path())
+		} else {
+			undone = append(undone, write.Path())
+		}
 	}
 	addWrites(result.Error, wording.WritesUndone, undone)
+	addWrites(result.Error, wording.WritesReversedByStep, reversedByStep)
 	addWrites(result.Error, wording.WritesStillStand, left)
 	addWrites(result.Error, wording.WritesHaveNoUndo, result.Irreversible)
 }

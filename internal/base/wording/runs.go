@@ -29,6 +29,7 @@ const (
 	UndoBeganBecause       Key = "undo_began_because"
 	WritesStillStand       Key = "writes_still_stand"
 	WritesUndone           Key = "writes_undone"
+	WritesReversedByStep   Key = "writes_reversed_by_step"
 	WritesHaveNoUndo       Key = "writes_have_no_undo"
 	NotUndone              Key = "not_undone"
 	CardFault              Key = "card_fault"
@@ -102,6 +103,10 @@ func runSentences() map[Key]sentence {
 		WritesUndone:     {"these writes were undone: {1}", "以下写入已撤销：{1}"},
 		WritesHaveNoUndo: {"these writes have no undo, so they remain: {1}", "以下写入没有撤销操作，仍然有效：{1}"},
 		NotUndone:        {"a write could not be undone: {1}", "有一项写入无法撤销：{1}"},
+		WritesReversedByStep: {
+			"the run's own steps had already reversed these writes, so nothing was sent to undo them: {1}",
+			"以下写入此前已由运行自身的步骤撤销，因此没有再发送撤销请求：{1}",
+		},
 		CardFault: {
 			"the card {1} could not calculate its request or its result",
 			"卡片 {1} 无法算出它的请求或结果",

@@ -75,6 +75,16 @@ func (m *Machine) skipUndo(n *Node) {
 	m.end(n, Skipped)
 }
 
+// ReversedByStep reports whether a write was undone by a call that the run had made already, so that nothing was sent.
+func (n *Node) ReversedByStep() bool {
+	for ; n != nil; n = n.Parent() {
+		if n.undone {
+			return n.frames.Nodes[0].Status == Skipped
+		}
+	}
+	return false
+}
+
 // isPartOfUndo reports whether the node, or one above it, is an undo or serves as one.
 func (n *Node) isPartOfUndo() bool {
 	for ; n != nil; n = n.Parent() {
