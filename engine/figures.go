@@ -49,7 +49,7 @@ func (s *state) countEnd(step *skill.StepResult) {
 	case s.node.Status == dag.Cancelled:
 		span.Code = skill.Cancelled
 	}
-	if s.counted {
+	if s.counted || s.wasRefusedFromAbove() {
 		span.Uncounted = true
 	}
 	s.count(span, s.ended)

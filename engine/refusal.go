@@ -32,6 +32,21 @@ func (r *run) blamed(cause *dag.Node) *dag.Node {
 	return cause
 }
 
+// wasRefusedFromAbove reports whether the call failed only because a guard of a workflow around it refused that workflow.
+func (s *state) wasRefusedFromAbove() bool {
+	n := s.node
+	if n.Status != dag.Failed {
+		return false
+	}
+	guarded := s.run.blamed(n.Cause)
+	for above := n.Parent(); above != nil; above = above.Parent() {
+		if above == guarded {
+			return true
+		}
+	}
+	return false
+}
+
 // refuser returns the skill whose guard's message words the step's failure, or nil.
 func (s *state) refuser() *dag.Skill {
 	if s.err == nil || !s.err.Guard.UsedMessage {

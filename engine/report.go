@@ -84,7 +84,7 @@ func (s *state) publish() {
 		return
 	}
 	s.countEnd(step)
-	if r.Logger != nil {
+	if r.Logger != nil && !s.wasRefusedFromAbove() {
 		s.logCall(r.hidden.step(*step))
 	}
 }

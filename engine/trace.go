@@ -53,8 +53,8 @@ type Span struct {
 	Cached   bool
 	Attempts int
 	Usage    llm.Usage
-	// Uncounted says that a call adds nothing to the figures: it was denied, or it had a span already, with the status
-	// waiting, when a write was left in doubt.
+	// Uncounted says that a call adds nothing to the figures: it was denied, a workflow around it was refused by its own
+	// once_per or quota, or it had a span already, with the status waiting, when a write was left in doubt.
 	Uncounted bool
 }
 
