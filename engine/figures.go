@@ -56,7 +56,8 @@ func (s *state) countEnd(step *skill.StepResult) {
 }
 
 // countDoubt counts a write in doubt, and each call that it is part of, as a call that did not succeed. It cannot wait for
-// their end, which may never come. However the doubt is settled, they are not counted again.
+// their end, which may never come. However the doubt is settled, they are not counted again. The write is logged
+// once for each time that it is sent and left in doubt.
 func (s *state) countDoubt() {
 	r := s.run
 	if r.abandoned || r.past != nil && r.past.resuming && s.mayRepeat() {
@@ -67,6 +68,10 @@ func (s *state) countDoubt() {
 	if calls != nil {
 		r.record(record{Kind: counted}, s.node)
 	}
+	if calls != nil || s.node.Attempts > s.attemptsAtDoubt {
+		s.logDoubt()
+	}
+	s.attemptsAtDoubt = s.node.Attempts
 	for _, call := range calls {
 		span := call.callSpan(string(dag.Waiting))
 		span.Code = skill.OutcomeUnknown

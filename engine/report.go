@@ -131,3 +131,14 @@ func (s *state) logCall(step skill.StepResult) {
 		slog.Bool("cache_hit", step.Cached), slog.String("error_code", code),
 		slog.String("run_id", r.id), slog.String("trace_id", r.TraceID))
 }
+
+// logDoubt warns that a write waits for a person to say whether it happened. The line holds none of the call's values.
+func (s *state) logDoubt() {
+	r, callee := s.run, s.node.Skill()
+	if r.Logger == nil {
+		return
+	}
+	r.Logger.WarnContext(r.handlersContext, "write_in_doubt",
+		"skill", callee.ID, "version", callee.VersionText, "step", s.node.Path(), "caller", r.Caller.Name,
+		"error_code", string(skill.OutcomeUnknown), "run_id", r.id, "trace_id", r.TraceID)
+}

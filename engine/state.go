@@ -55,6 +55,8 @@ type state struct {
 	firstSent time.Time
 	// doubt is the failure that put it in doubt.
 	doubt *skill.Error
+	// attemptsAtDoubt is how many attempts it had when a person was last asked whether it happened.
+	attemptsAtDoubt int
 	// resolved says that a person has said whether it happened, and that it has not been sent since.
 	resolved bool
 	// asksUnder counts the waits at or below the node, and questionsUnder those of them that are for a person.

@@ -109,8 +109,12 @@ func (p *Prompt) nextMoment() time.Time {
 }
 
 // replayAsk takes a wait's moments from the record of its beginning or of its escalation, and notes whether Show lists the wait.
+// Of a write in doubt, it notes that the doubt is no news.
 func (r *run) replayAsk(rec record) {
 	n := r.askedAt[rec.Path]
+	if n != nil && r.asks[n].Kind == dag.Outcome {
+		r.state(n).attemptsAtDoubt = n.Attempts
+	}
 	if n == nil || r.state(n).alarm == nil {
 		return
 	}
