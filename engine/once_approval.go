@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"math"
 	"strings"
 
 	"skillrun/engine/skill"
@@ -53,9 +52,9 @@ func (s *state) finalHolder(ctx context.Context) string {
 	if err != nil || holder == "" || runID == r.id {
 		return ""
 	}
-	withoutRecords, err := r.Store.ReadFrom(ctx, runID, math.MaxInt32)
+	holding, err := r.Store.ReadWithoutRecords(ctx, runID)
 	// Only a run that has ended is pruned.
-	hasEnded := errors.Is(err, store.ErrNotFound) || err == nil && dag.Status(withoutRecords.Status).Ended()
+	hasEnded := errors.Is(err, store.ErrNotFound) || err == nil && dag.Status(holding.Status).Ended()
 	if !hasEnded {
 		return ""
 	}

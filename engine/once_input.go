@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -95,8 +94,8 @@ func (r *run) isOwner() bool { return r.Caller.Name == skill.Local && !r.HideIns
 func (r *run) inputOfHolder(ctx context.Context, holder string) *keyedInput {
 	runID, path, _ := strings.Cut(holder, " ")
 	if !r.isOwner() && runID != r.id {
-		withoutRecords, err := r.Store.ReadFrom(ctx, runID, math.MaxInt32)
-		if err != nil || withoutRecords.Caller != r.Caller.Name || withoutRecords.User != endUser(r.Caller) {
+		holding, err := r.Store.ReadWithoutRecords(ctx, runID)
+		if err != nil || holding.Caller != r.Caller.Name || holding.User != endUser(r.Caller) {
 			return nil
 		}
 	}

@@ -78,7 +78,7 @@ func (e *Engine) join(ctx context.Context, job Job, id string) (*Result, error) 
 // awaitDelivery reports whether a run that has ended has given up its key. A client that has just been sent the result
 // may call again before the sender has freed the key, and that call is a new one.
 func (e *Engine) awaitDelivery(ctx context.Context, id string) (freed bool, err error) {
-	stored, err := e.Store.ReadFrom(ctx, id, math.MaxInt32)
+	stored, err := e.Store.ReadWithoutRecords(ctx, id)
 	if err != nil || !dag.Status(stored.Status).Ended() {
 		return false, err
 	}

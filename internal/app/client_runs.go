@@ -18,7 +18,7 @@ import (
 
 // row returns what a list would show of the run with exactly that id.
 func (s *Service) row(ctx context.Context, id string) (*store.Stored, error) {
-	return s.app.system.Engine.Store.ReadFrom(ctx, id, math.MaxInt32)
+	return s.app.system.Engine.Store.ReadWithoutRecords(ctx, id)
 }
 
 func (c *Client) seesAllRuns() bool { return c.Can(config.CanApprove) || c.Can(config.CanAdmin) }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"math"
 	"slices"
 )
 
@@ -36,6 +37,11 @@ func (r *runRow) run(held bool) Run {
 
 // Read returns a run with all its records, or ErrNotFound.
 func (s *Store) Read(ctx context.Context, id string) (*Stored, error) { return s.ReadFrom(ctx, id, 0) }
+
+// ReadWithoutRecords is Read for what a list shows of a run. It leaves out the header too.
+func (s *Store) ReadWithoutRecords(ctx context.Context, id string) (*Stored, error) {
+	return s.ReadFrom(ctx, id, math.MaxInt32)
+}
 
 // ReadFrom is Read without the first n records. It leaves out the header too, unless n is 0.
 func (s *Store) ReadFrom(ctx context.Context, id string, n int) (*Stored, error) {
